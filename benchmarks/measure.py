@@ -1,0 +1,37 @@
+"""Timing and printing, the same in every benchmark."""
+
+import time
+
+import numpy as np
+
+
+def best_time(run, repeats=5, budget=3.0):
+    """The least seconds of several warm runs, and the last result.
+
+    It pauses first, because the previous contender's idle OpenMP threads still spin. Runs stop
+    after ``budget`` seconds, so a slow contender may run once: its warm-up is then negligible.
+    """
+    time.sleep(0.25)
+    times = []
+    while len(times) <= repeats and sum(times) < budget:
+        start = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def geometric_mean(values):
+    return float(np.exp(np.mean(np.log(list(values)))))
+
+
+def print_table(title, header, rows, style=".3g"):
+    """Print a Markdown table. Floats take ``style``, and None leaves a cell empty."""
+
+    def cell(value):
+        if isinstance(value, float | np.floating):
+            return "" if np.isnan(value) else format(value, style)
+        return "" if value is None else str(value)
+
+    print(f"\n### {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(cell, row)) + " |", flush=True)
