@@ -69,6 +69,15 @@ def encode_labels(y: Any, unlabeled: Any = "auto") -> Labels:
     return Labels(_as_classes(distinct[kept]), codes)
 
 
+def match_labels(y: Any, classes: np.ndarray, unlabeled: Any) -> np.ndarray:
+    """Return ``y`` as positions in known ``classes``: -1 if unlabelled, past the end if unknown."""
+    position = {label: code for code, label in enumerate(classes.tolist())}
+    if unlabeled == "auto" and any(_is_marker(label, -1) for label in position):
+        unlabeled = None  # the fit has settled that -1 is a class
+    found, codes = encode_labels(y, unlabeled)
+    return np.array([*(position.get(label, len(classes)) for label in found.tolist()), -1])[codes]
+
+
 def _without_nulls(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the values that are present, and where. Nulls go first, so integers stay integers."""
     if isinstance(y, pl.Series) and y.null_count() and not y.dtype.is_float():

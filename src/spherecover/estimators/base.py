@@ -1,0 +1,373 @@
+"""What the three classifiers share: the input boundary and every public method."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Self, get_type_hints
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags, check_random_state
+
+from spherecover.columns.scaling import Scaling, apply_scaling, by_column
+from spherecover.columns.schema import Schema, encode
+from spherecover.errors import InputError
+from spherecover.estimators.answers import (
+    Decisions,
+    Evidence,
+    Explanation,
+    HeldOut,
+    Suspects,
+    find_suspects,
+    name_evidence,
+)
+from spherecover.estimators.archive import Archive, check_array, write_archive
+from spherecover.estimators.labels import encode_labels, match_labels
+from spherecover.kernels.threads import use_threads
+from spherecover.learning.covers import STATUSES, Covers
+from spherecover.progress import show_progress, stage
+
+_STATUSES = np.array([*STATUSES, "given"])
+_BLOCK_CELLS = 2**23
+
+
+@dataclass
+class _FittedRows:
+    """What belongs to the rows of X. It is not saved."""
+
+    rows: np.ndarray
+    codes: np.ndarray
+    probabilities: np.ndarray
+    decisions: Decisions
+    held_out: HeldOut | None = None
+
+
+class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """The interface of the three classifiers.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted, in the type they came in.
+    schema_ : Schema
+        What each column was taken for.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Only if ``X`` had column names.
+    """
+
+    scale: bool | str
+    columns: dict[Any, str] | None
+    unlabeled: Any
+    random_state: Any
+    n_jobs: int | None
+    verbose: bool
+
+    # All that new rows need: a NamedTuple with a field `covers`. A subclass annotates its type.
+    _model: Any
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from the labelled rows, and label the others.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_rows, n_columns)
+            Values may be missing. A frame may hold categories, booleans, dates and text.
+        y : array-like of shape (n_rows,)
+            ``None``, NaN and nulls mark unlabelled rows.
+        """
+        vars(self).pop("_table", None)
+        vars(self).pop("_scaling", None)
+        self._check_parameters()
+        if y is None:
+            raise InputError("fit requires y to be passed, but the target y is None.")
+        classes, codes = encode_labels(y, self.unlabeled)
+        _check_lengths(X.shape[0] if hasattr(X, "shape") else len(X), len(codes))
+        if not len(classes):
+            raise InputError("No row has a label. Label at least one row of each class.")
+        with self._running():
+            schema, scaling, matrix = self._learn_columns(X, np.flatnonzero(codes >= 0))
+            rows, empty = apply_scaling(scaling, matrix), _empty_rows(matrix)
+            del matrix
+            self._adopt(schema, classes)
+            filled, status = self._fit(rows, codes)
+        self._scaling = scaling
+        self._table = self._tabulate(rows, codes, _doubt(filled, empty[codes < 0]), status)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return a label for each row, of shape (n_rows,). The batch never changes an answer."""
+        blocks = self._in_blocks(X, lambda rows, _: self._predict(rows))
+        return self.classes_[np.concatenate(blocks)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probabilities of ``classes_``, of shape (n_rows, n_classes)."""
+        return np.concatenate(
+            self._in_blocks(X, lambda rows, empty: _doubt(self._predict_proba(rows), empty))
+        )
+
+    def decide(self, X: Any) -> Decisions:
+        """Return each row's label, with its confidence and status."""
+        blocks = self._in_blocks(X, self._decisions)
+        return Decisions(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy of ``predict`` on the rows that have a label."""
+        predicted = np.concatenate(self._in_blocks(X, lambda rows, _: self._predict(rows)))
+        codes = match_labels(y, self.classes_, self.unlabeled)
+        _check_lengths(len(predicted), len(codes))
+        labeled = codes >= 0
+        if not labeled.any():
+            raise InputError("No row has a label, so there is nothing to score.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
+        return float(np.average((predicted == codes)[labeled], weights=weights))
+
+    def explain(self, X: Any = None, *, rows: Any = None) -> list[Explanation]:
+        """Return the evidence behind each answer.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame, optional
+            New rows, whose answers are those of ``decide``.
+        rows : sequence of int, optional
+            Instead of ``X``: positions of fitted rows, whose answers are in ``decisions_``.
+        """
+        if (X is None) == (rows is None):
+            raise InputError(
+                "explain takes either new rows, X, or positions in the fitted X, rows."
+            )
+        if X is not None:
+            blocks = self._in_blocks(X, lambda new, e: self._explain(new, self._decisions(new, e)))
+            return [explanation for block in blocks for explanation in block]
+        table = self._fitted_rows()
+        positions = _as_positions(rows, len(table.rows))
+        decisions = Decisions(*(field[positions] for field in table.decisions))
+        with self._running():
+            return self._explain(table.rows[positions], decisions, positions)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one ``.npz`` file, which ``spherecover.load`` opens."""
+        self._check_fitted()
+        parameters = self.get_params()
+        del parameters["n_jobs"], parameters["verbose"]  # these belong to the machine
+        if isinstance(self.random_state, np.random.RandomState):
+            parameters["random_state"] = None
+        write_archive(
+            path,
+            estimator=type(self).__name__,
+            parameters=parameters,
+            classes=self.classes_,
+            schema=self.schema_,
+            scaling=self._scaling,
+            model=self._model,
+        )
+
+    @property
+    def covers_(self) -> Covers:
+        """The covers of the given labels, in the model's own space."""
+        self._check_fitted()
+        covers = self._model.covers
+        return covers._replace(labels=self.classes_[covers.labels])
+
+    @property
+    def transduction_(self) -> np.ndarray:
+        """A label for every fitted row, of shape (n_rows,). Given labels are kept."""
+        return self.decisions_.label
+
+    @property
+    def label_distributions_(self) -> np.ndarray:
+        """The fitted rows' class probabilities, of shape (n_rows, n_classes)."""
+        return self._fitted_rows().probabilities
+
+    @property
+    def decisions_(self) -> Decisions:
+        """The label, confidence and status of every fitted row."""
+        return self._fitted_rows().decisions
+
+    @property
+    def held_out_(self) -> HeldOut:
+        """The labelled rows, each predicted without its own label."""
+        table = self._fitted_rows()
+        if table.held_out is None:
+            labeled = np.flatnonzero(table.codes >= 0)
+            with self._running():
+                probabilities = self._hold_out(table.rows, table.codes)
+            table.held_out = HeldOut(labeled, table.codes[labeled], probabilities)
+        return table.held_out
+
+    @property
+    def suspects_(self) -> Suspects:
+        """Given labels that the rest of the data contradicts. They are listed, never changed."""
+        return find_suspects(self.held_out_, self.classes_)
+
+    # A subclass supplies these. `rows` are scaled, and a code is a position in classes_, or -1.
+
+    def _check_parameters(self) -> None:
+        """Raise InputError for a bad parameter of the subclass's own."""
+
+    @abstractmethod
+    def _learn_columns(self, X: Any, labeled: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
+        """Return the schema, the scaling, and X encoded but not yet scaled."""
+
+    @abstractmethod
+    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Set ``_model``. Return the probabilities and status codes of the unlabelled rows."""
+
+    @abstractmethod
+    def _restore(self, n_features: int) -> None:
+        """Check a loaded ``_model`` with ``check_array``, then build what is derived from it."""
+
+    @abstractmethod
+    def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the probabilities and status codes of new rows."""
+
+    def _predict_proba(self, rows: np.ndarray) -> np.ndarray:
+        return self._decide(rows)[0]
+
+    def _predict(self, rows: np.ndarray) -> np.ndarray:
+        return self._predict_proba(rows).argmax(axis=1)
+
+    @abstractmethod
+    def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Return the labelled rows' probabilities, each found without its own label."""
+
+    @abstractmethod
+    def _evidence(
+        self, rows: np.ndarray, codes: np.ndarray, positions: np.ndarray | None
+    ) -> Iterable[Evidence]:
+        """Yield the case for each row's code. ``positions`` is given if they are fitted rows."""
+
+    # The boundary.
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        with use_threads(self.n_jobs), show_progress(self.verbose):
+            yield
+
+    def _encode(self, X: Any) -> np.ndarray:
+        self._check_fitted()
+        return encode(self.schema_, X)
+
+    def _in_blocks(self, X: Any, answer: Callable[[np.ndarray, np.ndarray], Any]) -> list[Any]:
+        """Call ``answer(rows, empty)`` on blocks of X, so that its work arrays stay small."""
+        with self._running():
+            matrix = self._encode(X)
+            size = max(1, _BLOCK_CELLS // (matrix.shape[1] + len(self.classes_)))
+            answers = []
+            with stage("Predicting", len(matrix)) as advance:
+                for start in range(0, max(len(matrix), 1), size):
+                    block = matrix[start : start + size]
+                    answers.append(answer(apply_scaling(self._scaling, block), _empty_rows(block)))
+                    advance(len(block))
+        return answers
+
+    def _decisions(self, rows: np.ndarray, empty: np.ndarray) -> Decisions:
+        probabilities, status = self._decide(rows)
+        return self._name(_doubt(probabilities, empty), status)
+
+    def _name(self, probabilities: np.ndarray, status: np.ndarray) -> Decisions:
+        labels = self.classes_[probabilities.argmax(axis=1)]
+        return Decisions(labels, probabilities.max(axis=1), _STATUSES[status])
+
+    def _tabulate(
+        self, rows: np.ndarray, codes: np.ndarray, filled: np.ndarray, status: np.ndarray
+    ) -> _FittedRows:
+        given = codes >= 0
+        probabilities = np.zeros((len(codes), len(self.classes_)), filled.dtype)
+        probabilities[given, codes[given]] = 1
+        probabilities[~given] = filled
+        statuses = np.full(len(codes), len(STATUSES), np.int8)
+        statuses[~given] = status
+        return _FittedRows(rows, codes, probabilities, self._name(probabilities, statuses))
+
+    def _explain(
+        self, rows: np.ndarray, decisions: Decisions, positions: np.ndarray | None = None
+    ) -> list[Explanation]:
+        codes = match_labels(decisions.label, self.classes_, None)
+        explanations = []
+        for i, evidence in enumerate(self._evidence(rows, codes, positions)):
+            weights = by_column(self.schema_, self._scaling, evidence.features)
+            used = zip(self.schema_.columns, weights, strict=True)
+            columns = {column.name: weight for column, weight in used if column.width}
+            decision = [field[i : i + 1].tolist()[0] for field in decisions]
+            explanations.append(name_evidence(evidence, decision, columns, self.classes_.tolist()))
+        return explanations
+
+    def _adopt(self, schema: Schema, classes: np.ndarray) -> None:
+        self.schema_, self.classes_, self.n_features_in_ = schema, classes, schema.n_inputs
+        vars(self).pop("feature_names_in_", None)
+        if schema.named:
+            self.feature_names_in_ = np.array([column.name for column in schema.columns], object)
+
+    @classmethod
+    def _from_archive(cls, archive: Archive) -> Self:
+        self = cls(**archive.read("parameters", dict))
+        self._check_parameters()
+        self._adopt(archive.read("schema", Schema), archive.read("classes", np.ndarray))
+        self._scaling = archive.read("scaling", Scaling)
+        self._model = archive.read("model", get_type_hints(cls)["_model"])
+        one_row = np.zeros((1, len(self.schema_.owners)))
+        self._restore(apply_scaling(self._scaling, one_row).shape[1])
+        return self
+
+    def _check_covers(self, width: int) -> None:
+        centers, radii, labels, sizes = self._model.covers
+        count = max(len(centers), 1)
+        check_array("centres", centers, "f", (count, width))
+        check_array("radii", radii, "f", (count,), below=np.inf)
+        check_array("labels", labels, "i", (count,), below=len(self.classes_))
+        check_array("sizes", sizes, "i", (count,), below=np.inf)
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _fitted_rows(self) -> _FittedRows:
+        self._check_fitted()
+        if not hasattr(self, "_table"):
+            raise NotFittedError("A model file does not keep the answers for the fitted rows.")
+        return self._table
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_scaling")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        accepts = tags.input_tags
+        accepts.allow_nan = accepts.sparse = accepts.string = accepts.categorical = True
+        return tags
+
+
+def _check_lengths(n_rows: int, n_labels: int) -> None:
+    if n_rows != n_labels:
+        raise InputError(f"X has {n_rows:,} rows but y has {n_labels:,}. They must match.")
+
+
+def _as_positions(rows: Any, count: int) -> np.ndarray:
+    positions = np.atleast_1d(rows)
+    whole = positions.ndim == 1 and positions.dtype.kind in "iu"
+    if positions.size and not (whole and positions.min() >= 0 and positions.max() < count):
+        raise InputError(f"rows should be positions from 0 to {count - 1}, not {rows!r}.")
+    return positions.astype(np.intp)
+
+
+def _empty_rows(matrix: np.ndarray) -> np.ndarray:
+    """Mark the rows that have no value at all."""
+    empty = np.isnan(matrix[:, 0])
+    if empty.any():
+        empty[empty] = np.isnan(matrix[empty]).all(axis=1)
+    return empty
+
+
+def _doubt(probabilities: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Bring rows with no value near even: their answer rests on stand-ins. The order is kept."""
+    probabilities[empty] = 0.01 * probabilities[empty] + 0.99 / probabilities.shape[1]
+    return probabilities
