@@ -313,6 +313,11 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         self._restore(apply_scaling(self._scaling, one_row).shape[1])
         return self
 
+    def _check_choice(self, parameter: str, *choices: Any) -> None:
+        value = getattr(self, parameter)
+        if value not in choices:
+            raise InputError(f"{parameter} should be one of {choices}, not {value!r}.")
+
     def _check_covers(self, width: int) -> None:
         centers, radii, labels, sizes = self._model.covers
         count = max(len(centers), 1)

@@ -1,0 +1,189 @@
+"""The paper's method, HB-CML, as a scikit-learn classifier."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spherecover.columns.scaling import apply_scaling
+from spherecover.estimators.answers import Evidence, Part
+from spherecover.estimators.archive import check_array
+from spherecover.estimators.spherical import SphericalClassifier
+from spherecover.learning.chain import follow_alone, follow_chains, index_rows
+from spherecover.learning.covers import COVERED, Covers, locate
+from spherecover.learning.sphere import lift
+
+_CHAIN_LEAD = 0.02
+
+
+class HBCMLModel(NamedTuple):
+    """All that ``HBCMLClassifier`` needs for new rows: any fitted row can end a chain."""
+
+    covers: Covers
+    sphere: float
+    rows: np.ndarray
+    labels: np.ndarray
+    seed: int
+
+
+class HBCMLClassifier(SphericalClassifier):
+    """The paper's method: a row that the covers leave undecided follows a chain of neighbours.
+
+    The chain steps from nearest row to nearest row, unlabelled ones included, until it meets a row
+    with a label. ``fit`` and ``transduce`` run chains through a whole batch. ``predict`` answers
+    each row on its own, so its chain is one step, to the nearest fitted row.
+
+    Parameters
+    ----------
+    radius : {"midpoint", "inner", "outer"}, default="midpoint"
+        Where a cover ends: midway between its farthest friend and its nearest enemy, as in the
+        paper, at that friend, or at that enemy.
+    recenter : bool, default=True
+        Whether a cover moves to the centroid of its rows for as long as it gains rows.
+    sphere_radius : float, default=1.1
+        The sphere's radius, as a multiple of the largest norm of a labelled row. At least 1.
+    scale : bool or "unit", default=True
+        ``True`` maps each feature's labelled values to [0, 1]. ``False`` keeps the geometry of an
+        embedding, and ``"unit"`` gives each row length 1, for cosine distance.
+    columns : dict, optional
+        Overrules what columns are taken for, as in ``{"zip": "category", "notes": "ignore"}``.
+    unlabeled : "auto", None or a label, default="auto"
+        A value of ``y`` that marks unlabelled rows beside the blanks, such as -1. ``None`` says
+        that there is none. So does ``"auto"``, but it refuses a -1 that could be either.
+    random_state : int, RandomState or None, default=0
+        Picks the order in which rows are taken. The order of the rows in ``X`` plays no part.
+    n_jobs : int, optional
+        The number of threads. By default, all usable cores.
+    verbose : bool, default=False
+        Whether to show progress on a terminal.
+
+    Examples
+    --------
+    The row (2, -6) is nearer to the triangle, but three unlabelled rows lead it to the circle.
+
+    >>> model = HBCMLClassifier(scale=False).fit([[0, 4], [4, 0]], ["circle", "triangle"])
+    >>> model.predict([[2, -6]]).tolist()
+    ['triangle']
+    >>> model.transduce([[2, -6], [0, 3], [0, 2], [0, -1]]).tolist()
+    ['circle', 'circle', 'circle', 'circle']
+    """
+
+    _model: HBCMLModel
+
+    def __init__(
+        self,
+        *,
+        radius: str = "midpoint",
+        recenter: bool = True,
+        sphere_radius: float = 1.1,
+        scale: bool | str = True,
+        columns: dict[Any, str] | None = None,
+        unlabeled: Any = "auto",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.radius = radius
+        self.recenter = recenter
+        self.sphere_radius = sphere_radius
+        self.scale = scale
+        self.columns = columns
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def transduce(self, X: Any) -> np.ndarray:
+        """Label a batch as the paper does: chains may pass through its other rows.
+
+        ``fit(L, y).transduce(U)`` gives the labels of one ``fit`` on both, with U's left blank.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_rows, n_columns)
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
+        with self._running():
+            matrix = self._encode(X)
+            rows = apply_scaling(self._scaling, matrix)
+            codes, _ = self._covered(lift(rows, self._model.sphere))
+            return self.classes_[follow_chains(self._known, rows, codes, self._model.seed).labels]
+
+    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        given, blank, seed = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0), self._seed()
+        covers, sphere = self._cover(rows[given], codes[given])
+        labels = codes.copy()
+        self._model = HBCMLModel(covers, sphere, rows, labels, seed)
+        self._known = index_rows(rows[given], codes[given], seed)
+
+        points = lift(rows[blank], sphere)
+        covered, status = self._covered(points)
+        chains = follow_chains(self._known, rows[blank], covered, seed)
+        labels[blank] = chains.labels
+        self._links = np.full(len(rows), -1)
+        self._links[blank] = np.concatenate([given, blank, [-1]])[chains.links]
+        if len(blank):
+            self._known = index_rows(rows, labels, seed)
+        return self._grade(self._scores(points, chains.labels, covered < 0), chains.labels), status
+
+    def _restore(self, n_features: int) -> None:
+        super()._restore(n_features)
+        _, _, rows, labels, seed = self._model
+        count = max(len(rows), 1)
+        check_array("rows", rows, "f", (count, n_features))
+        check_array("rows' labels", labels, "i", (count,), below=len(self.classes_))
+        self._known = index_rows(rows, labels, seed)
+
+    def _predict(self, rows: np.ndarray) -> np.ndarray:
+        codes, _ = self._covered(lift(rows, self._model.sphere))
+        return self._chain_alone(rows, codes)
+
+    def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        points = lift(rows, self._model.sphere)
+        covered, status = self._covered(points)
+        codes = self._chain_alone(rows, covered)
+        return self._grade(self._scores(points, codes, covered < 0), codes), status
+
+    def _covered(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the class that the covers give each point, or -1, and its status."""
+        status, cover = locate(self._index, points)
+        return np.where(status == COVERED, self._model.covers.labels[cover], -1), status
+
+    def _chain_alone(self, rows: np.ndarray, covered: np.ndarray) -> np.ndarray:
+        codes, undecided = covered.copy(), covered < 0
+        if undecided.any():
+            codes[undecided] = follow_alone(self._known, rows[undecided]).labels
+        return codes
+
+    def _scores(self, points: np.ndarray, codes: np.ndarray, chained: np.ndarray) -> np.ndarray:
+        """Score the classes by their covers. A chain raises its class to a little above the best."""
+        scores = self._depths(points)
+        lead = _CHAIN_LEAD * self._usual_radius()
+        scores[chained, codes[chained]] = scores[chained].max(axis=1) + lead
+        return scores
+
+    def _evidence(
+        self, rows: np.ndarray, codes: np.ndarray, positions: np.ndarray | None
+    ) -> Iterator[Evidence]:
+        points = lift(rows, self._model.sphere)
+        if positions is None:
+            links = np.where(
+                self._covered(points)[0] < 0, follow_alone(self._known, rows).links, -1
+            )
+        else:
+            links = self._links[positions]
+        depths, scores = self._depths(points), self._scores(points, codes, links >= 0)
+        cases = self._weigh_covers(points, codes, scores, np.zeros(len(rows), bool))
+        for i, (case, code) in enumerate(zip(cases, codes, strict=True)):
+            if links[i] >= 0:
+                path = [int(links[i])]
+                while positions is not None and self._links[path[-1]] >= 0:
+                    path.append(int(self._links[path[-1]]))
+                steps = np.diff(np.vstack([rows[i], self._model.rows[path]]), axis=0)
+                length = float(np.linalg.norm(steps, axis=1).sum())
+                rise = float(scores[i, code] - depths[i, code])
+                case.parts.append(Part("chain", rise, code, tuple(path), distance=length))
+            yield case
