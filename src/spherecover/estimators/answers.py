@@ -140,23 +140,3 @@ def find_suspects(held_out: HeldOut, classes: np.ndarray) -> Suspects:
     found = found[np.argsort(-doubt[found], kind="stable")]
     likelier = probabilities[found].argmax(axis=1)
     return Suspects(rows[found], classes[codes[found]], classes[likelier], doubt[found])
-
-
-def name_evidence(
-    evidence: Evidence, decision: list[Any], columns: dict[Any, float], classes: list[Any]
-) -> Explanation:
-    """Put labels in place of codes, and what weighs most first."""
-    label, confidence, status = decision
-    names = {None: None, **dict(enumerate(classes))}
-    parts = [part._replace(label=names[part.label]) for part in evidence.parts]
-    total = sum(map(abs, columns.values())) or 1.0
-    ranked = sorted(columns, key=lambda name: -abs(columns[name]))
-    return Explanation(
-        label,
-        confidence,
-        status,
-        names[evidence.rival],
-        float(evidence.score),
-        tuple(sorted(parts, key=lambda part: -abs(part.contribution))),
-        {name: float(columns[name] / total) for name in ranked},
-    )

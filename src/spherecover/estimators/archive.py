@@ -170,7 +170,7 @@ def _failing_as(verdict: str) -> Iterator[None]:
 def check_array(
     name: str, array: np.ndarray, kind: str, shape: tuple[int, ...], below: float | None = None
 ) -> None:
-    """Refuse a loaded array unless it is finite, of that dtype kind and shape, and in [0, below)."""
+    """Refuse a loaded array unless it is finite, of that kind and shape, and in [0, below)."""
     sound = array.dtype.kind == kind and array.shape == shape and np.isfinite(array).all()
     if not sound or (below is not None and not ((array >= 0) & (array < below)).all()):
         raise InputError(f"its {name} do not fit the rest of the model")

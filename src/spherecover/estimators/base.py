@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
-from spherecover.columns.scaling import Scaling, apply_scaling, by_column
-from spherecover.columns.schema import Schema, encode
+from spherecover.columns.scaling import Scaling, apply_scaling
+from spherecover.columns.schema import Schema
 from spherecover.errors import InputError
 from spherecover.estimators.answers import (
     Decisions,
@@ -22,16 +22,13 @@ from spherecover.estimators.answers import (
     HeldOut,
     Suspects,
     find_suspects,
-    name_evidence,
 )
 from spherecover.estimators.archive import Archive, check_array, write_archive
+from spherecover.estimators.boundary import GIVEN, Boundary, doubt_empty, empty_rows
 from spherecover.estimators.labels import encode_labels, match_labels
 from spherecover.kernels.threads import use_threads
-from spherecover.learning.covers import STATUSES, Covers
-from spherecover.progress import show_progress, stage
-
-_STATUSES = np.array([*STATUSES, "given"])
-_BLOCK_CELLS = 2**23
+from spherecover.learning.covers import Covers
+from spherecover.progress import show_progress
 
 
 @dataclass
@@ -80,7 +77,7 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
             ``None``, NaN and nulls mark unlabelled rows.
         """
         vars(self).pop("_table", None)
-        vars(self).pop("_scaling", None)
+        vars(self).pop("_boundary", None)
         self._check_parameters()
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
@@ -90,12 +87,20 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise InputError("No row has a label. Label at least one row of each class.")
         with self._running():
             schema, scaling, matrix = self._learn_columns(X, np.flatnonzero(codes >= 0))
-            rows, empty = apply_scaling(scaling, matrix), _empty_rows(matrix)
+            rows, empty = apply_scaling(scaling, matrix), empty_rows(matrix)
             del matrix
-            self._adopt(schema, classes)
+            self.classes_ = classes
             filled, status = self._fit(rows, codes)
-        self._scaling = scaling
-        self._table = self._tabulate(rows, codes, _doubt(filled, empty[codes < 0]), status)
+        self._adopt(Boundary(schema, scaling, classes))
+
+        given = codes >= 0
+        probabilities = np.zeros((len(codes), len(classes)), filled.dtype)
+        probabilities[given, codes[given]] = 1
+        probabilities[~given] = doubt_empty(filled, empty[~given])
+        statuses = np.full(len(codes), GIVEN, np.int8)
+        statuses[~given] = status
+        decisions = self._boundary.decisions(probabilities, statuses)
+        self._table = _FittedRows(rows, codes, probabilities, decisions)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -106,7 +111,7 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probabilities of ``classes_``, of shape (n_rows, n_classes)."""
         return np.concatenate(
-            self._in_blocks(X, lambda rows, empty: _doubt(self._predict_proba(rows), empty))
+            self._in_blocks(X, lambda rows, empty: doubt_empty(self._predict_proba(rows), empty))
         )
 
     def decide(self, X: Any) -> Decisions:
@@ -148,9 +153,12 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         with self._running():
             return self._explain(table.rows[positions], decisions, positions)
 
+    def embed(self, X: Any) -> np.ndarray:
+        """Return the rows in the space of ``covers_``, of shape (n_rows, n_dimensions)."""
+        return np.concatenate(self._in_blocks(X, lambda rows, _: self._embed(rows)))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one ``.npz`` file, which ``spherecover.load`` opens."""
-        self._check_fitted()
         parameters = self.get_params()
         del parameters["n_jobs"], parameters["verbose"]  # these belong to the machine
         if isinstance(self.random_state, np.random.RandomState):
@@ -159,16 +167,14 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
             path,
             estimator=type(self).__name__,
             parameters=parameters,
-            classes=self.classes_,
-            schema=self.schema_,
-            scaling=self._scaling,
+            boundary=self._fitted(),
             model=self._model,
         )
 
     @property
     def covers_(self) -> Covers:
-        """The covers of the given labels, in the model's own space."""
-        self._check_fitted()
+        """The covers of the given labels, in the space of ``embed``."""
+        self._fitted()
         covers = self._model.covers
         return covers._replace(labels=self.classes_[covers.labels])
 
@@ -221,6 +227,10 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Check a loaded ``_model`` with ``check_array``, then build what is derived from it."""
 
     @abstractmethod
+    def _embed(self, rows: np.ndarray) -> np.ndarray:
+        """Map rows to the space of the covers."""
+
+    @abstractmethod
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the probabilities and status codes of new rows."""
 
@@ -240,77 +250,41 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
     ) -> Iterable[Evidence]:
         """Yield the case for each row's code. ``positions`` is given if they are fitted rows."""
 
-    # The boundary.
-
     @contextmanager
     def _running(self) -> Iterator[None]:
         with use_threads(self.n_jobs), show_progress(self.verbose):
             yield
 
-    def _encode(self, X: Any) -> np.ndarray:
-        self._check_fitted()
-        return encode(self.schema_, X)
-
     def _in_blocks(self, X: Any, answer: Callable[[np.ndarray, np.ndarray], Any]) -> list[Any]:
-        """Call ``answer(rows, empty)`` on blocks of X, so that its work arrays stay small."""
         with self._running():
-            matrix = self._encode(X)
-            size = max(1, _BLOCK_CELLS // (matrix.shape[1] + len(self.classes_)))
-            answers = []
-            with stage("Predicting", len(matrix)) as advance:
-                for start in range(0, max(len(matrix), 1), size):
-                    block = matrix[start : start + size]
-                    answers.append(answer(apply_scaling(self._scaling, block), _empty_rows(block)))
-                    advance(len(block))
-        return answers
+            return self._fitted().in_blocks(X, answer)
 
     def _decisions(self, rows: np.ndarray, empty: np.ndarray) -> Decisions:
         probabilities, status = self._decide(rows)
-        return self._name(_doubt(probabilities, empty), status)
-
-    def _name(self, probabilities: np.ndarray, status: np.ndarray) -> Decisions:
-        labels = self.classes_[probabilities.argmax(axis=1)]
-        return Decisions(labels, probabilities.max(axis=1), _STATUSES[status])
-
-    def _tabulate(
-        self, rows: np.ndarray, codes: np.ndarray, filled: np.ndarray, status: np.ndarray
-    ) -> _FittedRows:
-        given = codes >= 0
-        probabilities = np.zeros((len(codes), len(self.classes_)), filled.dtype)
-        probabilities[given, codes[given]] = 1
-        probabilities[~given] = filled
-        statuses = np.full(len(codes), len(STATUSES), np.int8)
-        statuses[~given] = status
-        return _FittedRows(rows, codes, probabilities, self._name(probabilities, statuses))
+        return self._boundary.decisions(doubt_empty(probabilities, empty), status)
 
     def _explain(
         self, rows: np.ndarray, decisions: Decisions, positions: np.ndarray | None = None
     ) -> list[Explanation]:
-        codes = match_labels(decisions.label, self.classes_, None)
-        explanations = []
-        for i, evidence in enumerate(self._evidence(rows, codes, positions)):
-            weights = by_column(self.schema_, self._scaling, evidence.features)
-            used = zip(self.schema_.columns, weights, strict=True)
-            columns = {column.name: weight for column, weight in used if column.width}
-            decision = [field[i : i + 1].tolist()[0] for field in decisions]
-            explanations.append(name_evidence(evidence, decision, columns, self.classes_.tolist()))
-        return explanations
+        cases = self._evidence(rows, match_labels(decisions.label, self.classes_, None), positions)
+        return list(map(self._boundary.explanation, cases, *(f.tolist() for f in decisions)))
 
-    def _adopt(self, schema: Schema, classes: np.ndarray) -> None:
-        self.schema_, self.classes_, self.n_features_in_ = schema, classes, schema.n_inputs
+    def _adopt(self, boundary: Boundary) -> None:
+        self._boundary = boundary
+        self.schema_, _, self.classes_ = boundary
+        self.n_features_in_ = self.schema_.n_inputs
         vars(self).pop("feature_names_in_", None)
-        if schema.named:
-            self.feature_names_in_ = np.array([column.name for column in schema.columns], object)
+        if self.schema_.named:
+            self.feature_names_in_ = np.array([c.name for c in self.schema_.columns], object)
 
     @classmethod
     def _from_archive(cls, archive: Archive) -> Self:
         self = cls(**archive.read("parameters", dict))
         self._check_parameters()
-        self._adopt(archive.read("schema", Schema), archive.read("classes", np.ndarray))
-        self._scaling = archive.read("scaling", Scaling)
+        self._adopt(archive.read("boundary", Boundary))
         self._model = archive.read("model", get_type_hints(cls)["_model"])
         one_row = np.zeros((1, len(self.schema_.owners)))
-        self._restore(apply_scaling(self._scaling, one_row).shape[1])
+        self._restore(apply_scaling(self._boundary.scaling, one_row).shape[1])
         return self
 
     def _check_choice(self, parameter: str, *choices: Any) -> None:
@@ -332,17 +306,18 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _fitted_rows(self) -> _FittedRows:
-        self._check_fitted()
+        self._fitted()
         if not hasattr(self, "_table"):
             raise NotFittedError("A model file does not keep the answers for the fitted rows.")
         return self._table
 
-    def _check_fitted(self) -> None:
+    def _fitted(self) -> Boundary:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self._boundary
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_scaling")
+        return hasattr(self, "_boundary")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -362,17 +337,3 @@ def _as_positions(rows: Any, count: int) -> np.ndarray:
     if positions.size and not (whole and positions.min() >= 0 and positions.max() < count):
         raise InputError(f"rows should be positions from 0 to {count - 1}, not {rows!r}.")
     return positions.astype(np.intp)
-
-
-def _empty_rows(matrix: np.ndarray) -> np.ndarray:
-    """Mark the rows that have no value at all."""
-    empty = np.isnan(matrix[:, 0])
-    if empty.any():
-        empty[empty] = np.isnan(matrix[empty]).all(axis=1)
-    return empty
-
-
-def _doubt(probabilities: np.ndarray, empty: np.ndarray) -> np.ndarray:
-    """Bring rows with no value near even: their answer rests on stand-ins. The order is kept."""
-    probabilities[empty] = 0.01 * probabilities[empty] + 0.99 / probabilities.shape[1]
-    return probabilities

@@ -8,7 +8,6 @@ import numpy as np
 from spherecover.estimators.answers import Evidence
 from spherecover.estimators.spherical import SphericalClassifier
 from spherecover.learning.covers import COVERED, Covers, locate
-from spherecover.learning.sphere import lift
 
 
 class CMLModel(NamedTuple):
@@ -98,15 +97,14 @@ class CMLClassifier(SphericalClassifier):
         return self._decide(rows[~given])
 
     def _predict(self, rows: np.ndarray) -> np.ndarray:
-        covers, sphere, fallback = self._model
-        return covers.labels[locate(self._index, lift(rows, sphere), fallback).cover]
+        _, cover = locate(self._index, self._embed(rows), self._model.fallback)
+        return self._model.covers.labels[cover]
 
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        covers, sphere, fallback = self._model
-        points = lift(rows, sphere)
-        status, cover = locate(self._index, points, fallback)
+        points = self._embed(rows)
+        status, cover = locate(self._index, points, self._model.fallback)
         scores, _ = self._scores(points, status)
-        return self._grade(scores, covers.labels[cover]), status
+        return self._grade(scores, self._model.covers.labels[cover]), status
 
     def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         return super()._hold_out(rows[codes >= 0], codes[codes >= 0])
@@ -114,7 +112,7 @@ class CMLClassifier(SphericalClassifier):
     def _evidence(
         self, rows: np.ndarray, codes: np.ndarray, positions: np.ndarray | None
     ) -> Iterator[Evidence]:
-        points = lift(rows, self._model.sphere)
+        points = self._embed(rows)
         status, _ = locate(self._index, points)
         return self._weigh_covers(points, codes, *self._scores(points, status))
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spherecover.columns.scaling import apply_scaling
 from spherecover.estimators.answers import Evidence, Part
 from spherecover.estimators.archive import check_array
 from spherecover.estimators.spherical import SphericalClassifier
@@ -107,9 +106,8 @@ class HBCMLClassifier(SphericalClassifier):
         ndarray of shape (n_rows,)
         """
         with self._running():
-            matrix = self._encode(X)
-            rows = apply_scaling(self._scaling, matrix)
-            codes, _ = self._covered(lift(rows, self._model.sphere))
+            rows = self._fitted().rows(X)
+            codes, _ = self._covered(self._embed(rows))
             return self.classes_[follow_chains(self._known, rows, codes, self._model.seed).labels]
 
     def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -138,11 +136,11 @@ class HBCMLClassifier(SphericalClassifier):
         self._known = index_rows(rows, labels, seed)
 
     def _predict(self, rows: np.ndarray) -> np.ndarray:
-        codes, _ = self._covered(lift(rows, self._model.sphere))
+        codes, _ = self._covered(self._embed(rows))
         return self._chain_alone(rows, codes)
 
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        points = lift(rows, self._model.sphere)
+        points = self._embed(rows)
         covered, status = self._covered(points)
         codes = self._chain_alone(rows, covered)
         return self._grade(self._scores(points, codes, covered < 0), codes), status
@@ -159,7 +157,7 @@ class HBCMLClassifier(SphericalClassifier):
         return codes
 
     def _scores(self, points: np.ndarray, codes: np.ndarray, chained: np.ndarray) -> np.ndarray:
-        """Score the classes by their covers. A chain raises its class to a little above the best."""
+        """Score the classes by their covers. A chain raises its class just above the best."""
         scores = self._depths(points)
         lead = _CHAIN_LEAD * self._usual_radius()
         scores[chained, codes[chained]] = scores[chained].max(axis=1) + lead
@@ -168,7 +166,7 @@ class HBCMLClassifier(SphericalClassifier):
     def _evidence(
         self, rows: np.ndarray, codes: np.ndarray, positions: np.ndarray | None
     ) -> Iterator[Evidence]:
-        points = lift(rows, self._model.sphere)
+        points = self._embed(rows)
         if positions is None:
             links = np.where(
                 self._covered(points)[0] < 0, follow_alone(self._known, rows).links, -1

@@ -43,7 +43,7 @@ class SphericalClassifier(BaseCoverClassifier):
     @property
     def sphere_radius_(self) -> float:
         """The radius R of the sphere that the scaled rows are lifted onto."""
-        self._check_fitted()
+        self._fitted()
         return self._model.sphere
 
     def _check_parameters(self) -> None:
@@ -70,6 +70,9 @@ class SphericalClassifier(BaseCoverClassifier):
         )
         self._index = index_covers(covers)
         return covers, sphere
+
+    def _embed(self, rows: np.ndarray) -> np.ndarray:
+        return lift(rows, self._model.sphere)
 
     def _restore(self, n_features: int) -> None:
         self._check_covers(n_features + 1)
@@ -158,7 +161,7 @@ class SphericalClassifier(BaseCoverClassifier):
                 np.flatnonzero(labels == label),
                 np.flatnonzero(self._table.codes == label),
             )
-            points = lift(self._table.rows[members], self._model.sphere)
+            points = self._embed(self._table.rows[members])
             nearest = members[nearest_neighbors(points, centers[own], 1)[1][:, 0]]
             central |= {int(j): (int(row),) for j, row in zip(own, nearest, strict=True)}
         return central
