@@ -1,0 +1,198 @@
+"""Turn columns of text into the numbers, dates, booleans and lists that they spell."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from spherecover.columns.column import (
+    POINT,
+    CellError,
+    Column,
+    declared_columns,
+    how_to_declare,
+)
+from spherecover.columns.dates import likely_order, read_dates
+from spherecover.columns.numbers import likely_mark, read_numbers
+from spherecover.columns.plain import read_plain
+from spherecover.columns.spelling import MISSING, TRUTH, ascii_digits, fold
+
+_READERS = {"number": read_numbers, "date": read_dates}
+_PROBE = 300  # distinct cells tried before a long column is parsed whole
+
+
+class _Readings(NamedTuple):
+    """A column's distinct cells, and their values under each of two conventions."""
+
+    column: Column
+    cells: pl.Series
+    folded: pl.Series
+    values: pl.DataFrame
+
+    def proven(self) -> set[str]:
+        """The conventions without which some cell could not be read."""
+        first, second = self.values
+        return {
+            one.name
+            for one, other in ((first, second), (second, first))
+            if (one.is_not_null() & other.is_null()).any()
+        }
+
+
+def type_cells(frame: pl.DataFrame, kinds: Mapping[Any, str] | None = None) -> pl.DataFrame:
+    """Give each column of text the type that its cells spell.
+
+    Parameters
+    ----------
+    frame : polars.DataFrame
+        Columns that already have a type pass through.
+    kinds : dict, optional
+        Kinds declared by name, as in the estimators' ``columns``.
+
+    Examples
+    --------
+    >>> type_cells(pl.DataFrame({"price": ["1.250,50 €", "n/a"], "sold": ["Yes", "no"]})).rows()
+    [(1250.5, True), (None, False)]
+    """
+    return read_cells(frame, declared_columns(frame.columns, kinds))[0]
+
+
+def read_cells(
+    frame: pl.DataFrame, known: Mapping[str, Column]
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    """Type a frame, given what is known of its columns. Return it with their conventions."""
+    texts = [
+        (cells, known.get(cells.name) or Column(cells.name, ""))
+        for cells in frame
+        if cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+    ]
+    texts = [text for text in texts if text[1].kind not in ("category", "text", "ignored")]
+    typed, conventions = read_plain(texts)
+    pending = []
+    for cells, column in texts:
+        if cells.name not in typed:
+            result = _read_column(cells, column)
+            if isinstance(result, _Readings):
+                pending.append(result)
+            elif result is not None:
+                typed[cells.name] = result
+    in_table = set(conventions.values()).union(*(readings.proven() for readings in pending))
+    for readings in pending:
+        cells = frame[readings.cells.name]
+        conventions[cells.name], values = _settle(cells, readings, in_table)
+        typed[cells.name] = _spread(cells, readings.cells, values)
+    if typed:
+        frame = pl.DataFrame([typed.get(cells.name, cells) for cells in frame])
+    return frame, conventions
+
+
+def _read_column(cells: pl.Series, column: Column) -> _Readings | pl.Series | None:
+    """Parse a column's distinct cells. Return None if it stays text."""
+    distinct, counts = cells.rename("cell").drop_nulls().cast(pl.String).value_counts()
+    candidates = _candidates(distinct, column, cells.dtype)
+    if not candidates and len(distinct) > _PROBE:
+        return None
+    folded = fold(distinct)
+    filled = ~folded.is_in(MISSING)
+    distinct, folded, counts = (part.filter(filled) for part in (distinct, folded, counts))
+    distinct = distinct.rename(cells.name)
+    if distinct.is_empty():
+        return pl.Series(cells.name, dtype=pl.Float64).extend_constant(None, len(cells))
+    if folded.is_in(list(TRUTH)).all() and column.kind != "date":
+        truth = folded.replace_strict(TRUTH)
+        if column.kind or (truth.n_unique() == 2 and not folded.is_in(["0", "1"]).all()):
+            return _spread(cells, distinct, truth)
+    if column.kind in ("", "embedding") and folded.str.contains(r"^\[[-+\d.e, ]+\]$").all():
+        lists = folded.str.extract_all(r"[^\[\], ]+").cast(pl.List(pl.Float64), strict=False)
+        if lists.list.len().n_unique() == 1:
+            return _spread(cells, distinct, lists)
+    folded = ascii_digits(folded)
+    for kind in candidates:
+        values = _READERS[kind](folded)
+        stray = values.select(pl.all_horizontal(pl.all().is_null())).to_series()
+        if column.kind or _few(stray, counts):
+            if stray.any() and (column.declared != kind or (stray.all() and not column.width)):
+                raise _cell_error(cells, distinct.filter(stray), _not_a(kind, column))
+            return _Readings(column, distinct, folded, values)
+    return None
+
+
+def _candidates(distinct: pl.Series, column: Column, dtype: pl.DataType) -> list[str]:
+    """The kinds worth trying on a column."""
+    if column.kind:
+        return ["date" if column.kind == "date" else "number"]
+    if not distinct.str.contains(r"\d").any():
+        return []
+    kinds = ["number", "date"] if dtype == pl.String else ["date"]  # categorical codes stay codes
+    if len(distinct) <= _PROBE or distinct.str.starts_with("[").any():
+        return kinds
+    probe = ascii_digits(fold(distinct.head(_PROBE)))
+    probe = probe.filter(~probe.is_in(MISSING))
+    return [kind for kind in kinds if min(_READERS[kind](probe).null_count().row(0)) < 0.8 * _PROBE]
+
+
+def _few(stray: pl.Series, counts: pl.Series) -> bool:
+    """Whether the unreadable cells are slips in a column of values, not levels of a category."""
+    cells, strays = int(counts.sum()), int(counts.filter(stray).sum())
+    return strays <= max(cells / 20, cells >= 5) or stray.sum() <= len(stray) / 20
+
+
+def _not_a(kind: str, column: Column) -> str:
+    if column.width:
+        return f"is not a {column.kind}, as this column was when the model was fitted."
+    if column.kind:
+        return f"is not a {kind}."
+    return (
+        f"is not a {kind}, unlike most of the column. Correct it, or count such cells as missing "
+        f"with {how_to_declare(column.name, kind)}, or declare the column a category."
+    )
+
+
+def _settle(cells: pl.Series, readings: _Readings, in_table: set[str]) -> tuple[str, pl.Series]:
+    """Choose a convention for the cells that can be read in two ways, and return all values."""
+    column, (first, second) = readings.column, readings.values
+    both, proven = {first.name, second.name}, readings.proven()
+    torn = (first != second).fill_null(False)
+    if not torn.any():
+        return (proven.pop() if len(proven) == 1 else ""), first.fill_null(second)
+    likely = likely_mark if POINT in both else likely_order
+    for evidence in (
+        set() if column.width else {column.declared},
+        proven,
+        in_table,
+        _plausible(readings.values.filter(torn), column),
+        {column.convention},
+        {likely(readings.folded)},
+    ):
+        if len(evidence & both) == 1:
+            (convention,) = evidence & both
+            chosen, other = (first, second) if convention == first.name else (second, first)
+            return convention, chosen.fill_null(other)
+    if column.width:
+        form = "1234.5" if POINT in both else "2021-12-31"
+        advice = f"Write the column in the form {form}."
+    else:
+        advice = f"Say which with {how_to_declare(column.name, first.name)}, or {second.name}."
+    problem = f"can be read as {first.name} or as {second.name}, and nothing settles it. {advice}"
+    raise _cell_error(cells, readings.cells.filter(torn), problem)
+
+
+def _plausible(values: pl.DataFrame, column: Column) -> set[str]:
+    """The readings that lie near the fitted values. The two differ by a factor of 1,000."""
+    if not column.magnitudes:
+        return set()
+    least, largest = column.magnitudes
+    return {one.name for one in values if one.abs().is_between(least / 30, largest * 30).all()}
+
+
+def _spread(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Series:
+    """Give each cell the value of its distinct spelling."""
+    positions = cells.cast(pl.String).replace_strict(
+        distinct, pl.int_range(len(distinct), eager=True), default=None
+    )
+    return values.gather(positions).rename(cells.name)
+
+
+def _cell_error(cells: pl.Series, faulty: pl.Series, problem: str) -> CellError:
+    row = cells.cast(pl.String).is_in(faulty.implode()).arg_true()[0]
+    return CellError(cells.name, row, f"{cells[row][:60]!r} {problem}")

@@ -1,0 +1,112 @@
+"""The features that each kind of column gives."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from spherecover.columns.categories import encode_levels
+from spherecover.columns.cells import read_cells
+from spherecover.columns.column import CellError, Column
+from spherecover.columns.meaning import as_numbers
+from spherecover.columns.text import encode_text
+from spherecover.errors import InputError
+
+_INFINITY = "infinity is not a usable value. Leave the cell empty if it is unknown."
+
+
+def encode_frame(frame: pl.DataFrame, columns: Sequence[Column]) -> np.ndarray:
+    """Encode a frame that holds the used ones of ``columns``, in their order."""
+    used = {column.name: column for column in columns if column.width}
+    mistyped = [cells for cells in frame if not _has_type(cells, used[cells.name])]
+    frame, _ = read_cells(frame.with_columns(map(_as_text, mistyped)) if mistyped else frame, used)
+    blocks = list(map(_features, frame, used.values()))
+    if len(blocks) == 1:
+        return blocks[0]
+    return np.concatenate([block.T for block in blocks]).T
+
+
+def _has_type(cells: pl.Series, column: Column) -> bool:
+    """Whether cells can be encoded as they are. Others are read as text, which finds the fault."""
+    dtype = cells.dtype
+    if column.kind in ("number", "boolean"):
+        return dtype.is_numeric() or dtype == pl.Boolean or dtype == pl.String
+    if column.kind == "date":
+        return dtype.is_temporal()
+    return dtype.is_nested() == (column.kind == "embedding")
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+        raise InputError(f"Column {cells.name!r} cannot be read from the type {cells.dtype}.")
+    return cells.cast(pl.String).str.strip_suffix(".0")
+
+
+def _features(cells: pl.Series, column: Column) -> np.ndarray:
+    if column.kind == "category":
+        return encode_levels(column.levels, cells)
+    if column.projection is not None:
+        return encode_text(column.projection, cells)
+    if column.kind == "embedding":
+        return _encode_lists(cells, column.width)
+    return as_numbers(cells)[:, None]
+
+
+def list_width(cells: pl.Series) -> int:
+    """The commonest length of a column's lists."""
+    lengths = _lengths(cells)
+    return max(lengths.filter(lengths > 0).mode(), default=0)
+
+
+def _lengths(cells: pl.Series) -> pl.Series:
+    return cells.arr.len() if cells.dtype == pl.Array else cells.list.len()
+
+
+def _encode_lists(cells: pl.Series, width: int) -> np.ndarray:
+    if not isinstance(cells.dtype, pl.List | pl.Array):
+        if cells.null_count() == len(cells):
+            return np.full((len(cells), width), np.nan, np.float32)
+        row = cells.is_not_null().arg_true()[0]
+        raise CellError(cells.name, row, f"expected a list of {width} numbers.")
+    lengths = _lengths(cells).fill_null(0)
+    if len(odd := ((lengths != width) & (lengths > 0)).arg_true()):
+        raise CellError(cells.name, odd[0], f"expected {width} numbers, not {lengths[odd[0]]}.")
+    filled = lengths > 0
+    floats = pl.Float32 if cells.dtype.inner == pl.Float32 else pl.Float64
+    values = (cells if filled.all() else cells.filter(filled)).cast(pl.Array(floats, width))
+    if len(values) == len(cells):
+        return values.to_numpy()
+    matrix = np.full((len(cells), width), np.nan, np.float32 if floats == pl.Float32 else float)
+    matrix[filled.to_numpy()] = values.to_numpy()
+    return matrix
+
+
+def encode_sparse(matrix: sparse.csr_array, unit: bool) -> sparse.csr_array:
+    """Make sparse rows ready for their projection. A missing value counts as zero."""
+    if np.isinf(matrix.data).any():
+        entries = matrix.tocoo()
+        first = np.isinf(entries.data).argmax()
+        raise CellError(f"x{entries.col[first]}", int(entries.row[first]), _INFINITY)
+    matrix = sparse.csr_array(
+        (np.nan_to_num(matrix.data), matrix.indices, matrix.indptr), matrix.shape
+    )
+    if unit:
+        lengths = np.sqrt((matrix * matrix).sum(axis=1))
+        matrix = sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ matrix
+    return matrix
+
+
+def refuse_infinity(matrix: np.ndarray, columns: Sequence[Column], owners: np.ndarray) -> None:
+    """Name the first infinite cell, if there is one."""
+    infinite = np.isinf(matrix)
+    if infinite.any():
+        row, feature = divmod(int(infinite.argmax()), matrix.shape[1])
+        raise CellError(columns[owners[feature]].name, row, _INFINITY)
+
+
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    """Give each row length 1 over the values that it has. A row of zeros stays as it is."""
+    known = np.nan_to_num(matrix) if np.isnan(matrix).any() else matrix
+    lengths = np.sqrt(np.einsum("ij,ij->i", known, known, dtype=np.float64))
+    return matrix / np.where(lengths > 0, lengths, 1).astype(matrix.dtype)[:, None]

@@ -1,0 +1,118 @@
+"""What a typed column is for: a measurement, a category, free text, or an id to leave out."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from spherecover.columns.categories import MAX_LEVELS, level_counts
+from spherecover.columns.column import Column
+from spherecover.columns.spelling import fold_name
+
+_ID_NAME = re.compile(
+    r"(^|\W)(id|uuid|guid|identifier)$|^id\W|(编号|序号|番号)$"
+    r"|^(|#|№|index|idx|row|rowid|row ?(names?|number|num|no|nr)|unnamed\W*\d+)$"
+)
+_SERIAL_NAME = re.compile(r"(^|\W)(number|num|no|nr|serial|key|code|ref|#)\.?$")
+_FEW_VALUES = 20
+
+
+def earlier_output(names: Sequence[str]) -> set[str]:
+    """The columns that an earlier run added. They count only as a full set of three."""
+    folded = {fold_name(name): name for name in names}
+    suffixes = [name.removeprefix("predicted") for name in folded if name.startswith("predicted")]
+    sets = [[stem + end for stem in ("predicted", "confidence", "status")] for end in suffixes]
+    return {folded[name] for trio in sets if folded.keys() >= set(trio) for name in trio}
+
+
+def describe(cells: pl.Series) -> Column:
+    """Decide the kind of a column whose text, if it spelt values, has been read."""
+    name, dtype = cells.name, cells.dtype
+    if cells.null_count() == len(cells):
+        return Column(name, "ignored", "empty")
+    if dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean:
+        return _describe_values(cells)
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        return _describe_words(cells)
+    if isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_numeric():
+        return Column(name, "embedding", "lists of numbers")
+    return Column(name, "ignored", f"its type, {dtype}, gives no features")
+
+
+def as_numbers(cells: pl.Series) -> np.ndarray:
+    """A column's values, with NaN where one is missing. Dates and times count days."""
+    if cells.dtype == pl.Time:
+        cells = cells.cast(pl.Duration("us"))
+    if cells.dtype == pl.Duration:
+        return cells.dt.total_microseconds().to_numpy() / 86_400e6
+    if cells.dtype.is_temporal():
+        return cells.dt.epoch("us").to_numpy() / 86_400e6
+    return (cells if cells.dtype == pl.Float32 else cells.cast(pl.Float64)).to_numpy()
+
+
+def _describe_values(cells: pl.Series) -> Column:
+    name, values = cells.name, as_numbers(cells)
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return Column(name, "ignored", "empty")
+    if values.min() == values.max():
+        if len(values) < len(cells) and cells.dtype == pl.Boolean:
+            return Column(name, "category", "one value, or none")
+        return Column(name, "constant", "one value")
+    if not cells.dtype.is_numeric():
+        return Column(name, "boolean" if cells.dtype == pl.Boolean else "date")
+    if _whole(values[:100]) and _whole(values):
+        distinct, counts = np.unique(values, return_counts=True)
+        if reason := _named_id(name, len(distinct), len(values)) or _counter(distinct, counts):
+            return Column(name, "id", reason)
+    return Column(name, "number")
+
+
+def _whole(values: np.ndarray) -> bool:
+    return bool(np.all((values == np.rint(values)) & np.isfinite(values)))
+
+
+def _counter(distinct: np.ndarray, counts: np.ndarray) -> str:
+    """Say why whole numbers are a count of rows rather than a measurement, if they are."""
+    rows, span = int(counts.sum()), float(distinct[-1]) - float(distinct[0]) + 1
+    # Measurements repeat at least as often as even draws from their span would.
+    repeats_by_chance = rows + span * np.expm1(-rows / span)
+    if repeats_by_chance >= 10 * (1 + rows - len(distinct)):
+        return "whole numbers that lie close together but do not repeat"
+    runs = counts[0]
+    from_the_start = distinct[0] in (0, 1) and span == len(distinct)
+    long_enough = span >= (10 if runs == 1 else max(32, 10 * runs))
+    if from_the_start and long_enough and np.all(np.diff(counts) <= 0):
+        return "counts up" if runs == 1 else "counts up in runs"
+    return ""
+
+
+def _named_id(name: str, distinct: int, rows: int) -> str:
+    name = fold_name(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
+    if _ID_NAME.search(name) and (distinct > _FEW_VALUES or rows < 2 * distinct):
+        return "named like an id"
+    if _SERIAL_NAME.search(name) and distinct >= max(0.95 * rows, _FEW_VALUES):
+        return "named like an id, and does not repeat"
+    return ""
+
+
+def _describe_words(cells: pl.Series) -> Column:
+    name, (levels, counts) = cells.name, level_counts(cells)
+    distinct, rows = len(levels), int(counts.sum())
+    if not distinct:
+        return Column(name, "ignored", "empty")
+    if distinct == 1 and rows == len(cells):
+        return Column(name, "constant", "one value")
+    if reason := _named_id(name, distinct, rows):
+        return Column(name, "id", reason)
+    varied = rows < 2 * distinct
+    codes = levels.str.contains(r"^(?:[[:graph:]]+ )?[[:graph:]]*\d[[:graph:]]*$").sum()
+    if varied and distinct >= 10 and codes >= 0.9 * distinct:
+        return Column(name, "id", "codes with under two rows a value")
+    # Bytes measure length fairly in scripts that use no spaces.
+    phrases = levels.str.len_bytes().sum() >= 12 * distinct and codes < distinct / 2
+    if (varied and (phrases or distinct > _FEW_VALUES)) or (phrases and distinct > MAX_LEVELS):
+        return Column(name, "text", f"{distinct:,} different texts")
+    kept = f", of which the commonest {MAX_LEVELS} are used" if distinct > MAX_LEVELS else ""
+    return Column(name, "category", f"{distinct:,} level{'s' * (distinct > 1)}{kept}")

@@ -1,0 +1,53 @@
+"""Numbers as people write them."""
+
+import polars as pl
+
+from spherecover.columns.column import COMMA, POINT
+
+_CURRENCY = r"[a-z]{0,2}\p{Sc}|^(?:usd|eur|gbp|chf|jpy|cny|inr|kr\.?) "
+_UNIT = r"[\d)] ?([\p{L}°][\p{L}°/.]{0,7})$"
+
+
+def read_numbers(cells: pl.Series) -> pl.DataFrame:
+    """Read folded cells once with each decimal mark. A reading that is impossible is null.
+
+    Examples
+    --------
+    >>> read_numbers(pl.Series(["1,234", "(1.5)", "1 234,5 €", "12%"])).rows()
+    [(1234.0, 1.234), (-1.5, None), (None, 1234.5), (0.12, 0.12)]
+    """
+    units = cells.str.extract(_UNIT)
+    if not units.has_nulls() and units.n_unique() == 1:
+        cells = cells.str.strip_suffix(units[0])
+    bare = (
+        cells.str.replace(_CURRENCY, "")
+        .str.replace(r"^%|%(\)?)$", "$1")
+        .str.strip_chars()
+        .str.replace(r"[.,]-$", "")  # a round price: "12,-"
+        .str.replace(r"^\( ?(.*?) ?\)$|^(.*\d) ?-$|^- (.*)$", "-$1$2$3")
+    )
+    divisor = cells.str.contains("%", literal=True).cast(pl.Float64) * 99 + 1
+    return pl.DataFrame(
+        {POINT: _read(bare, ".", ",") / divisor, COMMA: _read(bare, ",", ".") / divisor}
+    )
+
+
+def _read(cells: pl.Series, decimal: str, thousands: str) -> pl.Series:
+    gap = f"[{thousands} ']"
+    grouped = rf"[1-9]\d{{0,2}}(?:{gap}\d\d)*(?:{gap}\d{{3}})+"  # pairs are Indian: 12,34,567
+    valid = cells.str.contains(
+        rf"^[-+]?(?:(?:{grouped}|\d*)(?:[{decimal}]\d*)?(?:e[-+]?\d+)?|inf|infinity)$"
+    )
+    plain = cells.str.replace_all(gap, "").str.replace(decimal, ".", literal=True)
+    return plain.cast(pl.Float64, strict=False).set(~valid, None)
+
+
+def likely_mark(cells: pl.Series) -> str:
+    """Return the decimal mark, if any, that numbers such as "1,250" suggest without proving it."""
+    marked = cells.str.contains(r"\d[.,]\d")
+    commas = cells.str.contains(",", literal=True).any()
+    # A format keeps trailing zeros in all of its numbers or in none: "1,250" beside "980" groups.
+    padded = cells.filter(marked).str.contains(r"[.,]\d\d0").any()
+    if padded and cells.filter(~marked).str.contains("[1-9]").any():
+        return POINT if commas else COMMA
+    return POINT if not commas or cells.str.contains(r"^\W?[$£¥₹]").any() else ""

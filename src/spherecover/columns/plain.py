@@ -1,0 +1,60 @@
+"""The short cut for columns that a program wrote: one cast each, all in parallel."""
+
+import re
+
+import polars as pl
+
+from spherecover.columns.column import COMMA, POINT, Column
+from spherecover.columns.spelling import MISSING
+
+_HEAD = 100
+_MARKERS = [*MISSING, *(marker.upper() for marker in MISSING)]
+_NUMBER = re.compile(r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$", re.MULTILINE)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?)?$", re.MULTILINE)
+# A fraction that cannot be a group of thousands.
+_FRACTION = re.compile(r"^-?(?:0|\d{4,}|\d+(?=[.,](?!\d{3}$)))([.,])\d+$", re.MULTILINE)
+
+
+def read_plain(
+    texts: list[tuple[pl.Series, Column]],
+) -> tuple[dict[str, pl.Series], dict[str, str]]:
+    """Read the columns that hold only plain numbers or ISO dates, and their decimal marks.
+
+    The first rows only propose a cast. It is kept if it reads every filled cell, and then the
+    full parser would have given the same values.
+    """
+    casts, marks, sources = [], {}, {}
+    for cells, column in texts:
+        if cells.dtype != pl.String:
+            continue
+        head = "\n".join(filter(None, cells.head(_HEAD).to_list()))
+        key = str(len(casts))  # polars takes some names for patterns
+        if column.kind in ("", "date") and (date := _DATE.match(head)):
+            time = f"{date[1]}%H:%M:%S{'%.f' if date[2] else ''}" if date[1] else ""
+            cast = pl.col(key).str.to_datetime("%Y-%m-%d" + time, time_unit="us", strict=False)
+            cast = pl.when(cast.dt.year() >= 1500).then(cast)
+        elif column.kind in ("", "number", "boolean") and _NUMBER.search(head):
+            fraction = _FRACTION.search(head)
+            marks[key] = "" if fraction is None else POINT if fraction[1] == "." else COMMA
+            cast = _as_number(pl.col(key), marks[key])
+        else:
+            continue
+        casts.append(cast.alias(key))
+        sources[key] = cells
+    typed, conventions = {}, {}
+    for values in pl.DataFrame(sources).select(casts):
+        cells = sources[values.name]
+        complete = values.null_count() == cells.null_count()
+        if complete or cells.filter(values.is_null()).is_in(_MARKERS).all():
+            typed[cells.name] = values.rename(cells.name)
+            conventions[cells.name] = marks.get(values.name, "")
+    return typed, conventions
+
+
+def _as_number(cells: pl.Expr, mark: str) -> pl.Expr:
+    if not mark:
+        return cells.cast(pl.Int64, strict=False).cast(pl.Float64)
+    if mark == COMMA:
+        pointless = ~cells.str.contains(".", literal=True)
+        cells = pl.when(pointless).then(cells.str.replace(",", ".", literal=True))
+    return cells.cast(pl.Float64, strict=False)

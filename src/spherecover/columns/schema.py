@@ -1,0 +1,219 @@
+"""Decide once what each column gives, so that new rows are only ever encoded."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from spherecover.columns.categories import learn_levels
+from spherecover.columns.cells import read_cells
+from spherecover.columns.column import Column, declared_columns, listed
+from spherecover.columns.features import (
+    encode_frame,
+    encode_sparse,
+    list_width,
+    refuse_infinity,
+    unit_rows,
+)
+from spherecover.columns.frames import array_frame, array_names, as_floats, as_table, is_frame
+from spherecover.columns.meaning import as_numbers, describe, earlier_output
+from spherecover.columns.reduction import WIDE, learn_projection, project, sample_rows
+from spherecover.columns.spelling import find_names
+from spherecover.columns.text import learn_text
+from spherecover.errors import InputError
+
+
+class Schema(NamedTuple):
+    """How a table becomes a matrix.
+
+    Attributes
+    ----------
+    columns : tuple of Column
+        One for each input column, used or not. A wide sparse matrix is a single one.
+    named : bool
+        Whether new rows are matched by name. Otherwise they are matched by position.
+    n_inputs : int
+        The number of columns that the input had.
+    scale : bool or "unit"
+    owners : ndarray of shape (n_features,)
+        For each feature, the position of its column in ``columns``.
+    numeric : bool
+        Whether the features are just the input's columns, all of them numbers.
+    """
+
+    columns: tuple[Column, ...]
+    named: bool
+    n_inputs: int
+    scale: bool | str
+    owners: np.ndarray
+    numeric: bool
+
+
+def learn_schema(
+    X: Any,
+    *,
+    kinds: Mapping[Any, str] | None = None,
+    scale: bool | str = True,
+    rows: np.ndarray | None = None,
+) -> Schema:
+    """Decide what each column of ``X`` means.
+
+    Parameters
+    ----------
+    X : array-like, sparse matrix or frame of shape (n_rows, n_columns)
+    kinds : dict, optional
+        Kinds that the user declares, by column name or position.
+    scale : bool or "unit"
+        False keeps the geometry of the features, and "unit" gives each row length 1.
+    rows : ndarray, optional
+        The rows from which levels and n-grams are learnt. Kinds always come from all rows.
+
+    Examples
+    --------
+    >>> table = pl.DataFrame({"id": [1, 2, 3], "mass": ["3,5", "4", "?"], "sex": ["m", "F", "M"]})
+    >>> schema = learn_schema(table)
+    >>> [column.kind for column in schema.columns]
+    ['id', 'number', 'category']
+    >>> encode(schema, table).tolist()
+    [[3.5, 0.0, 1.0], [4.0, 1.0, 0.0], [nan, 0.0, 1.0]]
+    """
+    if not isinstance(scale, bool | np.bool_) and not (isinstance(scale, str) and scale == "unit"):
+        raise InputError(f"scale must be True, False or 'unit', not {scale!r}.")
+    scale = scale if isinstance(scale, str) else bool(scale)
+    table = as_table(X)
+    n_inputs = table.shape[1]
+    if isinstance(table, pl.DataFrame):
+        columns = _frame_columns(table, kinds, scale, rows)
+    elif isinstance(table, sparse.csr_array) and n_inputs > WIDE:
+        if kinds:
+            raise InputError("The columns of a wide sparse matrix cannot be declared.")
+        columns = [_sparse_column(table if rows is None else table[rows], scale)]
+    else:
+        columns = [Column(name, "number", width=1) for name in array_names(n_inputs)]
+        if kinds:
+            frame = array_frame(table.toarray() if sparse.issparse(table) else table)
+            declared = declared_columns(frame.columns, kinds)
+            columns = _completed(frame, [declared.get(c.name, c) for c in columns], rows)
+    owners = np.repeat(np.arange(len(columns)), [column.width for column in columns])
+    if not len(owners):
+        unused = listed([f"{column.name}: {column.reason}" for column in columns])
+        raise InputError(
+            f"No usable column is left ({unused}). To use one all the same, declare its kind "
+            "with --column (in Python, columns=)."
+        )
+    numeric = all(column.kind == "number" for column in columns)
+    return Schema(tuple(columns), is_frame(X), n_inputs, scale, owners, numeric)
+
+
+def _frame_columns(
+    frame: pl.DataFrame, kinds: Mapping[Any, str] | None, scale: bool | str, rows: np.ndarray | None
+) -> list[Column]:
+    known = {
+        name: Column(name, "ignored", "an earlier run's output")
+        for name in earlier_output(frame.columns)
+    } | declared_columns(frame.columns, kinds)
+    frame, conventions = read_cells(frame, known)
+    columns = [known.get(cells.name) or describe(cells) for cells in frame]
+    if scale is not True or all(column.kind == "constant" for column in columns):
+        # A constant coordinate belongs to the geometry; and equal rows can still vote.
+        for position, cells in enumerate(frame):
+            if columns[position].kind == "constant" and cells.dtype.is_numeric():
+                columns[position] = Column(cells.name, "number")
+    columns = [column._replace(convention=conventions.get(column.name, "")) for column in columns]
+    return _completed(frame, columns, rows)
+
+
+def _completed(frame: pl.DataFrame, columns: list[Column], rows: np.ndarray | None) -> list[Column]:
+    """Learn what each column needs in order to be encoded."""
+    completed = []
+    for cells, column in zip(frame, columns, strict=True):
+        if column.kind == "number" and cells.dtype.is_numeric():
+            sizes = np.abs(as_numbers(cells))
+            magnitudes = float(np.fmin.reduce(sizes)), float(np.fmax.reduce(sizes))
+            known = bool(np.isfinite(magnitudes[1]))
+            column = column._replace(width=1, magnitudes=magnitudes if known else ())
+        elif column.kind in ("number", "boolean", "date"):
+            column = column._replace(width=1)
+        elif column.kind == "embedding":
+            column = column._replace(width=list_width(cells))
+        elif column.kind == "category":
+            levels = learn_levels(cells if rows is None else cells.gather(rows)) or ("",)
+            column = column._replace(width=len(levels), levels=levels)
+        elif column.kind == "text":
+            projection = learn_text(cells if rows is None else cells.gather(rows))
+            column = column._replace(width=projection.components.shape[1], projection=projection)
+        completed.append(column)
+    return completed
+
+
+def _sparse_column(matrix: sparse.csr_array, scale: bool | str) -> Column:
+    projection = learn_projection(sample_rows(encode_sparse(matrix, scale == "unit")))
+    reason = f"{matrix.shape[1]:,} sparse columns"
+    return Column("X", "embedding", reason, projection.components.shape[1], projection=projection)
+
+
+def encode(schema: Schema, X: Any) -> np.ndarray:
+    """Turn rows into unscaled features, with NaN where a value is missing.
+
+    Returns
+    -------
+    ndarray of shape (n_rows, n_features)
+        float32 or float64. It can be ``X`` itself, so it must not be written to.
+    """
+    table = _numeric_values(schema, X) if schema.numeric and is_frame(X) else None
+    if table is None:
+        table = as_table(X)
+    if not (schema.named and isinstance(table, pl.DataFrame) and is_frame(X)):
+        _check_width(schema, table.shape[1])
+    first = schema.columns[0]
+    if first.kind == "embedding" and first.projection is not None:
+        if isinstance(table, pl.DataFrame):
+            table = table.to_numpy()
+        rows = encode_sparse(sparse.csr_array(table), schema.scale == "unit")
+        return project(first.projection, rows)
+    if sparse.issparse(table):
+        table = table.toarray()
+    if isinstance(table, np.ndarray) and schema.numeric:
+        matrix = table
+    else:
+        frame = array_frame(table) if isinstance(table, np.ndarray) else table
+        matrix = encode_frame(_matched(schema, frame, schema.named and is_frame(X)), schema.columns)
+    refuse_infinity(matrix, schema.columns, schema.owners)
+    return unit_rows(matrix) if schema.scale == "unit" else matrix
+
+
+def _numeric_values(schema: Schema, frame: Any) -> np.ndarray | None:
+    """The short cut for a frame that holds just the fitted numbers, in their order."""
+    if isinstance(frame, pl.LazyFrame) or not len(frame):
+        return None
+    if isinstance(frame, pl.DataFrame):
+        names, plain = frame.columns, all(dtype.is_numeric() for dtype in set(frame.dtypes))
+    else:
+        names, plain = frame.columns.tolist(), frame.head(1).to_numpy().dtype.kind in "fiu"
+    if not plain or names != [column.name for column in schema.columns]:
+        return None
+    values = frame.to_numpy()
+    return as_floats(values) if values.dtype.kind in "fiu" else None
+
+
+def _check_width(schema: Schema, width: int) -> None:
+    if width != schema.n_inputs:
+        raise InputError(
+            f"X has {width} features, but spherecover is expecting {schema.n_inputs} features as "
+            "input, as many as it was fitted on."
+        )
+
+
+def _matched(schema: Schema, frame: pl.DataFrame, by_name: bool) -> pl.DataFrame:
+    """The columns that the schema uses, in its order and under its names."""
+    wanted = [column.name for column in schema.columns]
+    names = find_names(wanted, frame.columns) if by_name else frame.columns
+    used = [(name, c.name) for name, c in zip(names, schema.columns, strict=True) if c.width]
+    if absent := [fitted for name, fitted in used if name is None]:
+        raise InputError(
+            f"The new rows lack {listed(absent)}, which the model was fitted on. "
+            f"Their columns are {listed(frame.columns)}."
+        )
+    return pl.DataFrame({fitted: frame.get_column(str(name)) for name, fitted in used})

@@ -1,0 +1,68 @@
+"""The differences of spelling that carry no meaning: case, spaces, Unicode forms and digits."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import TypeVar
+
+import polars as pl
+
+Text = TypeVar("Text", pl.Series, pl.Expr)
+
+MISSING = [
+    *("", "?", "-", "--", "---", "–", "—", ".", "..", "..."),
+    *("na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "none", "\\n", "missing"),
+    *("#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+]
+"""Folded cells that stand for no value."""
+
+_TRUE = "true t yes y on 1 wahr ja vrai oui verdadero verdadeiro vero si sí sì sim истина да 是"
+_FALSE = "false f no n off 0 falsch nein nee faux non falso não ложь нет 否"
+TRUTH = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+"""Folded cells that stand for a boolean."""
+
+_DIGITS = {
+    digit: str(unicodedata.decimal(digit))
+    for digit in map(chr, range(0x660, 0x2000))
+    if digit.isdecimal()
+}
+_SIGNS = {"−": "-", "–": "-", "‐": "-", "’": "'", "٫": ".", "٬": "'", "٪": "%"}
+
+
+def fold(text: Text) -> Text:
+    """Remove the differences of letter case, spacing and Unicode form.
+
+    Examples
+    --------
+    >>> fold(pl.Series([" New  York", "ＮＥＷ YORK"])).to_list()
+    ['new york', 'new york']
+    """
+    return (
+        text.str.normalize("NFKC")
+        .str.to_uppercase()  # by way of capitals, "ß" meets "ss"
+        .str.to_lowercase()
+        .str.replace_all(r"\p{Cf}", "")
+        .str.replace_all(r"\s{2,}|[^\S ]", " ")
+        .str.strip_chars()
+    )
+
+
+def ascii_digits(text: Text) -> Text:
+    """Write other scripts' digits, minus signs and separators as ASCII."""
+    return text.str.replace_many(_DIGITS | _SIGNS)
+
+
+def fold_name(name: str) -> str:
+    """Fold a column's name, in which an underscore counts as a space."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def find_names(wanted: Sequence[str], names: Sequence[str]) -> list[str | None]:
+    """Find each wanted name among ``names``: as it is, or else as the only one that folds alike."""
+    exact = set(names)
+    if exact.issuperset(wanted):
+        return list(wanted)
+    loose: dict[str, str | None] = {}
+    for name in exact.difference(wanted):
+        key = fold_name(name)
+        loose[key] = None if key in loose else name
+    return [name if name in exact else loose.get(fold_name(name)) for name in wanted]
