@@ -49,7 +49,7 @@ def _features(cells: pl.Series, column: Column) -> np.ndarray:
     if column.projection is not None:
         return encode_text(column.projection, cells)
     if column.kind == "embedding":
-        return _encode_lists(cells, column.width)
+        return encode_lists(cells, column.width)
     return as_numbers(cells)[:, None]
 
 
@@ -63,7 +63,8 @@ def _lengths(cells: pl.Series) -> pl.Series:
     return cells.arr.len() if cells.dtype == pl.Array else cells.list.len()
 
 
-def _encode_lists(cells: pl.Series, width: int) -> np.ndarray:
+def encode_lists(cells: pl.Series, width: int) -> np.ndarray:
+    """Stack lists of one length. A null or empty list is a row of NaN."""
     if not isinstance(cells.dtype, pl.List | pl.Array):
         if cells.null_count() == len(cells):
             return np.full((len(cells), width), np.nan, np.float32)

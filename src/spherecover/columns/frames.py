@@ -37,6 +37,20 @@ def as_table(X: Any) -> Table:
     return array_frame(array)
 
 
+def plain_values(frame: Any, names: list[str]) -> np.ndarray | None:
+    """Return a frame's values if it has just these columns, in this order, and all are numbers."""
+    if isinstance(frame, pl.LazyFrame) or not len(frame):
+        return None
+    if isinstance(frame, pl.DataFrame):
+        plain = frame.columns == names and all(dtype.is_numeric() for dtype in set(frame.dtypes))
+    else:  # pandas tells the types of a few rows soonest by converting them
+        first = frame if len(frame) < 100 else frame.head(1)
+        plain = list(map(str, frame.columns.tolist())) == names
+        plain = plain and first.to_numpy().dtype.kind in "fiu"
+    values = frame.to_numpy() if plain else None
+    return as_floats(values) if values is not None and values.dtype.kind in "fiu" else None
+
+
 def as_floats(array: Any) -> Any:
     """Convert to the narrower of float32 and float64 that holds every value."""
     return array.astype(np.float32 if _fits_float32(array.dtype) else np.float64, copy=False)
@@ -51,8 +65,10 @@ def array_names(count: int) -> list[str]:
     return [f"x{position}" for position in range(count)]
 
 
-def array_frame(array: np.ndarray) -> pl.DataFrame:
-    """Make a frame of an array's columns."""
+def array_frame(array: Any) -> pl.DataFrame:
+    """Make a frame of the columns of an array or a sparse matrix."""
+    if sparse.issparse(array):
+        array = array.toarray()
     return pl.DataFrame(list(map(_from_numpy, array_names(array.shape[1]), array.T)))
 
 

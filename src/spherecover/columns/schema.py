@@ -1,6 +1,6 @@
 """Decide once what each column gives, so that new rows are only ever encoded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +12,20 @@ from spherecover.columns.cells import read_cells
 from spherecover.columns.column import Column, declared_columns, listed
 from spherecover.columns.features import (
     encode_frame,
+    encode_lists,
     encode_sparse,
     list_width,
     refuse_infinity,
     unit_rows,
 )
-from spherecover.columns.frames import array_frame, array_names, as_floats, as_table, is_frame
+from spherecover.columns.frames import (
+    Table,
+    array_frame,
+    array_names,
+    as_table,
+    is_frame,
+    plain_values,
+)
 from spherecover.columns.meaning import as_numbers, describe, earlier_output
 from spherecover.columns.reduction import WIDE, learn_projection, project, sample_rows
 from spherecover.columns.spelling import find_names
@@ -93,7 +101,7 @@ def learn_schema(
     else:
         columns = [Column(name, "number", width=1) for name in array_names(n_inputs)]
         if kinds:
-            frame = array_frame(table.toarray() if sparse.issparse(table) else table)
+            frame = array_frame(table)
             declared = declared_columns(frame.columns, kinds)
             columns = _completed(frame, [declared.get(c.name, c) for c in columns], rows)
     owners = np.repeat(np.arange(len(columns)), [column.width for column in columns])
@@ -162,58 +170,54 @@ def encode(schema: Schema, X: Any) -> np.ndarray:
     ndarray of shape (n_rows, n_features)
         float32 or float64. It can be ``X`` itself, so it must not be written to.
     """
-    table = _numeric_values(schema, X) if schema.numeric and is_frame(X) else None
-    if table is None:
-        table = as_table(X)
-    if not (schema.named and isinstance(table, pl.DataFrame) and is_frame(X)):
-        _check_width(schema, table.shape[1])
+    table = _matched(schema, X)
     first = schema.columns[0]
-    if first.kind == "embedding" and first.projection is not None:
-        if isinstance(table, pl.DataFrame):
-            table = table.to_numpy()
+    if isinstance(table, pl.DataFrame):
+        matrix = encode_frame(table, schema.columns)
+    elif first.kind == "embedding" and first.projection is not None:
         rows = encode_sparse(sparse.csr_array(table), schema.scale == "unit")
         return project(first.projection, rows)
-    if sparse.issparse(table):
-        table = table.toarray()
-    if isinstance(table, np.ndarray) and schema.numeric:
-        matrix = table
     else:
-        frame = array_frame(table) if isinstance(table, np.ndarray) else table
-        matrix = encode_frame(_matched(schema, frame, schema.named and is_frame(X)), schema.columns)
+        matrix = table.toarray() if sparse.issparse(table) else table
     refuse_infinity(matrix, schema.columns, schema.owners)
     return unit_rows(matrix) if schema.scale == "unit" else matrix
 
 
-def _numeric_values(schema: Schema, frame: Any) -> np.ndarray | None:
-    """The short cut for a frame that holds just the fitted numbers, in their order."""
-    if isinstance(frame, pl.LazyFrame) or not len(frame):
-        return None
-    if isinstance(frame, pl.DataFrame):
-        names, plain = frame.columns, all(dtype.is_numeric() for dtype in set(frame.dtypes))
-    else:
-        names, plain = frame.columns.tolist(), frame.head(1).to_numpy().dtype.kind in "fiu"
-    if not plain or names != [column.name for column in schema.columns]:
-        return None
-    values = frame.to_numpy()
-    return as_floats(values) if values.dtype.kind in "fiu" else None
-
-
-def _check_width(schema: Schema, width: int) -> None:
+def _matched(schema: Schema, X: Any) -> Table:
+    """Bring X to the fitted form: a matrix of the input, or a frame of the columns in use."""
+    names = [column.name for column in schema.columns] if is_frame(X) else None
+    if names and schema.numeric and (values := plain_values(X, names)) is not None:
+        return values
+    table = as_table(X)
+    if isinstance(table, pl.DataFrame) and names and schema.named:
+        return _used(schema, table, find_names(names, table.columns))
+    if isinstance(table, pl.DataFrame) and table.width == 1 and table.dtypes[0].is_nested():
+        table = encode_lists(table.to_series(), list_width(table.to_series()))
+    width = table.shape[1]
+    if schema.numeric and width == schema.n_inputs and not isinstance(table, pl.DataFrame):
+        return table
+    only = schema.columns[schema.owners[0]]
+    if only.kind == "embedding" and only.width == len(schema.owners):
+        fitted = schema.n_inputs if only.projection else only.width
+        if width == fitted and not isinstance(table, pl.DataFrame):
+            return table
     if width != schema.n_inputs:
         raise InputError(
             f"X has {width} features, but spherecover is expecting {schema.n_inputs} features as "
             "input, as many as it was fitted on."
         )
+    if width != len(schema.columns):
+        raise InputError("The model was fitted on a sparse matrix. Give it a matrix, not a frame.")
+    frame = table if isinstance(table, pl.DataFrame) else array_frame(table)
+    return _used(schema, frame, frame.columns)
 
 
-def _matched(schema: Schema, frame: pl.DataFrame, by_name: bool) -> pl.DataFrame:
-    """The columns that the schema uses, in its order and under its names."""
-    wanted = [column.name for column in schema.columns]
-    names = find_names(wanted, frame.columns) if by_name else frame.columns
-    used = [(name, c.name) for name, c in zip(names, schema.columns, strict=True) if c.width]
-    if absent := [fitted for name, fitted in used if name is None]:
+def _used(schema: Schema, frame: pl.DataFrame, names: Sequence[str | None]) -> pl.DataFrame:
+    """Pick the columns in use, given the frame's name for each of the schema's."""
+    used = {c.name: name for c, name in zip(schema.columns, names, strict=True) if c.width}
+    if absent := [fitted for fitted, name in used.items() if name is None]:
         raise InputError(
             f"The new rows lack {listed(absent)}, which the model was fitted on. "
             f"Their columns are {listed(frame.columns)}."
         )
-    return pl.DataFrame({fitted: frame.get_column(str(name)) for name, fitted in used})
+    return pl.DataFrame({fitted: frame.get_column(str(name)) for fitted, name in used.items()})
