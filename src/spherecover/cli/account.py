@@ -1,0 +1,70 @@
+"""The account of a run: how the file was read, and what was written."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spherecover.cli.terminal import counted
+
+if TYPE_CHECKING:
+    from spherecover.columns.schema import Schema
+    from spherecover.tables.prediction import Tally
+    from spherecover.tables.reader import Dataset
+    from spherecover.tables.table import Layout
+
+_MOST_NOTES = 10
+_STATUSES = {
+    "given": "had a label",
+    "covered": "inside covers of one class",
+    "contested": "inside covers of several classes",
+    "uncovered": "inside no cover",
+}
+
+
+def describe_file(path: Path, n_rows: int, layout: "Layout", has_totals: bool) -> str:
+    """Say what was read, with all that is not plain about the file."""
+    remarks = [f"sheet {layout.sheet!r}"] if layout.sheet else []
+    if layout.dialect and not layout.dialect.encoding.startswith("utf-8"):
+        remarks.append(f"encoding {layout.dialect.encoding}")
+    if layout.header_row > 1:
+        remarks.append(f"header in row {layout.header_row}")
+    if has_totals:
+        remarks.append("the last row holds totals, and gets no label")
+    name = "standard input" if path == Path("-") else path.name
+    aside = f" ({'; '.join(remarks)})" if remarks else ""
+    return f"Read {counted(n_rows, 'row')} from {name}{aside}."
+
+
+def describe_dataset(path: Path, dataset: "Dataset") -> Iterator[str]:
+    """Say what was read, and what was made of the labels."""
+    table, labels = dataset.table, dataset.y.drop_nulls()
+    yield describe_file(path, len(table.rows), table.layout, table.totals is not None)
+    classes = counted(labels.n_unique(), "class", "classes")
+    yield f"Labels in {labels.name!r}: {counted(len(labels), 'row')}, {classes}."
+    yield from (f"  {note}" for note in dataset.notes[:_MOST_NOTES])
+    if len(dataset.notes) > _MOST_NOTES:
+        yield f"  And {len(dataset.notes) - _MOST_NOTES:,} more of the kind."
+
+
+def describe_columns(schema: "Schema") -> Iterator[str]:
+    """Say what each column was taken for, and why any was left out."""
+    from spherecover.columns.column import listed
+
+    used, unused = defaultdict(list), defaultdict(list)
+    for column in schema.columns:
+        (used[column.kind] if column.width else unused[column.reason]).append(column.name)
+    yield "Columns (--column and --ignore overrule):"
+    yield from (f"  {kind:<10} {listed(names)}" for kind, names in used.items())
+    yield from (f"  {'not used':<10} {listed(names)}: {why}" for why, names in unused.items())
+
+
+def describe_answers(tally: "Tally", min_confidence: float, output: Path | None) -> Iterator[str]:
+    """Count the rows by status."""
+    yield f"Wrote {output}:" if output else "Rows by status:"
+    width = len(f"{max(tally.statuses.values()):,}")
+    for status, meaning in _STATUSES.items():
+        if tally.statuses[status]:
+            yield f"  {status:<10} {tally.statuses[status]:>{width},}  {meaning}"
+    if min_confidence:
+        yield f"Left {counted(tally.withheld, 'row')} blank: confidence below {min_confidence:g}."

@@ -1,0 +1,93 @@
+"""Reading a workbook. A column of one type keeps it; a mixed one becomes text."""
+
+import datetime as dt
+import io
+import zipfile
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, BinaryIO
+
+import polars as pl
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from spherecover.columns.column import listed
+from spherecover.errors import InputError
+from spherecover.tables.header import SEARCHED_ROWS, count_names, find_header, name_columns
+from spherecover.tables.opening import check_unpacked
+from spherecover.tables.table import Layout
+
+
+def read_excel(
+    file: BinaryIO, wanted: Collection[str], sheet: str | None
+) -> tuple[Layout, Iterator[pl.DataFrame]]:
+    """Find the sheet and its header, and return the rows under it."""
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        check_unpacked(unpacked, file.seek(0, io.SEEK_END))
+    file.seek(0)
+    book = CalamineWorkbook.from_filelike(file)
+    if sheet is not None and sheet not in book.sheet_names:
+        raise InputError(f"it has no sheet {sheet!r}, only {listed(book.sheet_names)}.")
+    shown = [
+        about.name
+        for about in book.sheets_metadata
+        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+    ]
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False)
+        for name in ([sheet] if sheet else shown)
+    }
+    heads = {
+        name: [list(map(_spell, row)) for row in found.to_python(nrows=SEARCHED_ROWS)]
+        for name, found in sheets.items()
+    }
+    sheet = _choose_sheet(heads, wanted)
+    top = find_header(heads[sheet], wanted)
+    first_row, _ = sheets[sheet].start or (0, 0)
+    layout = Layout(name_columns(heads[sheet][top]), first_row + top + 1, sheet=sheet)
+    body = sheets[sheet].to_python(preserve_errors=True, empty_as_none=True)[top + 1 :]
+    return layout, iter([pl.DataFrame(map(_column, layout.header, zip(*body, strict=True)))])
+
+
+def _choose_sheet(heads: dict[str, list[list[str]]], wanted: Collection[str]) -> str:
+    """Take the one sheet that has the wanted names or, failing that, the one with a table."""
+    merits = {
+        name: (
+            count_names(rows[find_header(rows, wanted)], wanted),
+            min(len(rows), len(rows[0])) > 1,
+        )
+        for name, rows in heads.items()
+        if any(cell.strip() for row in rows for cell in row)
+    }
+    best = [name for name, merit in merits.items() if merit == max(merits.values())]
+    if len(best) > 1:
+        raise InputError(f"the table could be on any of {listed(best)}. Choose with --sheet.")
+    if not best:
+        raise InputError("it holds no table.")
+    return best[0]
+
+
+def _column(name: str, cells: Sequence[Any]) -> pl.Series:
+    types = set(map(type, cells)) - {type(None)}
+    if types and types <= {int, float}:
+        numbers = pl.Series(name, cells, pl.Float64)
+        is_whole = ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all()
+        return numbers.cast(pl.Int64) if is_whole else numbers
+    if types == {dt.date, dt.datetime}:  # midnight arrives as a date
+        return pl.Series(name, cells, pl.Datetime)
+    if len(types) == 1 and not types & {str, CellError}:
+        return pl.Series(name, cells)
+    return pl.Series(name, [_spell(cell) or None for cell in cells], pl.String)
+
+
+def _spell(cell: Any) -> str:
+    match cell:
+        case None:
+            return ""
+        case CellError():
+            return cell.value
+        case bool():
+            return str(cell).upper()
+        case float():
+            return repr(cell).removesuffix(".0")
+    return str(cell)

@@ -1,0 +1,113 @@
+"""Writing a workbook, in which text is never a formula, a link or markup."""
+
+import datetime as dt
+import math
+from collections.abc import Iterable, Sequence
+from functools import cache
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import polars as pl
+import xlsxwriter
+
+from spherecover.errors import InputError
+from spherecover.tables.table import Layout, as_text
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 15
+_TIME_FORMATS = {
+    dt.date: "yyyy-mm-dd",
+    dt.datetime: "yyyy-mm-dd hh:mm:ss",
+    dt.time: "hh:mm:ss",
+    dt.timedelta: "[h]:mm:ss",
+}
+
+
+class _Shown(float):
+    """A number, with the format that shows it as it was typed."""
+
+    style: str
+
+
+def check_room(n_rows: int, n_columns: int) -> None:
+    """Refuse a table that no sheet can hold."""
+    if n_rows > _MOST_ROWS or n_columns > _MOST_COLUMNS:
+        raise InputError(
+            f"An Excel sheet holds {_MOST_ROWS:,} rows of {_MOST_COLUMNS:,} columns, and this "
+            "table is larger. Write a .csv or .parquet file."
+        )
+
+
+def write_excel(
+    frames: Iterable[pl.DataFrame], header: Sequence[str], layout: Layout, file: BinaryIO
+) -> None:
+    """Write one sheet, row by row."""
+    with TemporaryDirectory() as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "remove_timezone": True}
+        with xlsxwriter.Workbook(file, options) as book:
+            sheet = book.add_worksheet(layout.sheet)
+            style = cache(lambda code: book.add_format({"num_format": code}))
+            sheet.add_write_handler(str, _write_text)
+            sheet.add_write_handler(
+                _Shown, lambda _, i, j, x, *rest: sheet.write_number(i, j, x, style(x.style))
+            )
+            for kind, code in _TIME_FORMATS.items():
+                sheet.add_write_handler(
+                    kind, lambda _, i, j, x, *rest, c=code: sheet.write_datetime(i, j, x, style(c))
+                )
+            sheet.freeze_panes(1, 0)
+            for j, name in enumerate(header):
+                sheet.set_column(j, j, min(max(len(name) + 2, 11), 40))
+            sheet.write_row(0, 0, header)
+            written = 0
+            for frame in frames:
+                check_room(written + frame.height, frame.width)
+                for row in zip(*(_values(column, layout) for column in frame), strict=True):
+                    written += 1
+                    sheet.write_row(written, 0, row)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    if len(text) > _MOST_CHARACTERS:
+        raise InputError(
+            f"An Excel cell holds {_MOST_CHARACTERS:,} characters, and one in column {column + 1} "
+            f"has {len(text):,}. Write a .csv or .parquet file."
+        )
+    if text.startswith("<r>"):  # XlsxWriter would pass it on as XML
+        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    return sheet.write_string(row, column, text) if text else 0
+
+
+def _values(column: pl.Series, layout: Layout) -> list[Any]:
+    dtype = column.dtype
+    if dtype.is_float():
+        return [x if x is None or math.isfinite(x) else str(x) for x in column]
+    if dtype.is_integer() or dtype.is_decimal():
+        return [x if x is None or len(str(x)) <= _MOST_DIGITS else str(x) for x in column]
+    if dtype.is_temporal() or dtype == pl.Boolean:
+        return column.to_list()
+    return _with_numbers(as_text(column), layout)
+
+
+def _with_numbers(text: pl.Series, layout: Layout) -> list[Any]:
+    """Turn a column's numbers from text into numbers, if the sheet can show each as typed.
+
+    A column with ``007``, or with both ``1.1`` and ``1.10``, stays text. So does one that its
+    own file stored as nothing but text.
+    """
+    mark = "," if layout.dialect and layout.dialect.decimal_comma else "."
+    distinct = text.unique().drop_nulls()
+    typed = distinct.filter(distinct.str.contains("[0-9]"))
+    is_number = typed.str.contains(rf"^-?(0|[1-9][0-9]*)([{mark}][0-9]+)?$")
+    is_short = typed.str.count_matches("[0-9]") <= _MOST_DIGITS
+    if not (is_number & is_short).all() or (layout.dialect is None and len(typed) == len(distinct)):
+        return text.to_list()
+    numbers = {cell: _shown(cell.replace(",", ".")) for cell in typed}
+    if len(set(numbers.values())) < len(numbers):
+        return text.to_list()
+    return [numbers.get(cell, cell) for cell in text]
+
+
+def _shown(cell: str) -> _Shown:
+    number, decimals = _Shown(cell), cell.partition(".")[2]
+    number.style = "0." + "0" * len(decimals) if decimals else "0"
+    return number
