@@ -101,7 +101,7 @@ class Archive:
             shape, _, dtype = npy.read_array_header_1_0(member)
             claimed = math.prod(shape) * dtype.itemsize
             if dtype.itemsize == 0 or claimed != info.file_size - member.tell():
-                raise InputError(f"{name} does not hold the array that it claims")
+                raise InputError(f"{name!r} does not hold the array that it claims")
             member.seek(0)
             array = npy.read_array(member, allow_pickle=False)
         return array.astype(dtype.newbyteorder("="), copy=False)
@@ -111,7 +111,7 @@ class Archive:
         info = self._members.getinfo(name)
         self._unread -= info.file_size
         if info.compress_type != zipfile.ZIP_STORED or self._unread < 0:
-            raise InputError(f"{name} is compressed, or claims more than the file holds")
+            raise InputError(f"{name!r} is compressed, or claims more than the file holds")
         return info
 
 

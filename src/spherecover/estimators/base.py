@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
+from spherecover.columns.frames import as_table
 from spherecover.columns.scaling import Scaling, apply_scaling
 from spherecover.columns.schema import Schema
 from spherecover.errors import InputError
@@ -82,12 +83,14 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
         classes, codes = encode_labels(y, self.unlabeled)
-        _check_lengths(X.shape[0] if hasattr(X, "shape") else len(X), len(codes))
+        _check_lengths((X if getattr(X, "shape", ()) else as_table(X)).shape[0], len(codes))
         if not len(classes):
             raise InputError("No row has a label. Label at least one row of each class.")
         with self._running():
             schema, scaling, matrix = self._learn_columns(X, np.flatnonzero(codes >= 0))
             rows, empty = apply_scaling(scaling, matrix), empty_rows(matrix)
+            if np.may_share_memory(rows, matrix):  # which may be the caller's own array
+                rows = rows.copy()
             del matrix
             self.classes_ = classes
             filled, status = self._fit(rows, codes)
@@ -281,10 +284,11 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _from_archive(cls, archive: Archive) -> Self:
         self = cls(**archive.read("parameters", dict))
         self._check_parameters()
-        self._adopt(archive.read("boundary", Boundary))
+        boundary = archive.read("boundary", Boundary)
+        n_features = boundary.check()
+        self._adopt(boundary)
         self._model = archive.read("model", get_type_hints(cls)["_model"])
-        one_row = np.zeros((1, len(self.schema_.owners)))
-        self._restore(apply_scaling(self._boundary.scaling, one_row).shape[1])
+        self._restore(n_features)
         return self
 
     def _check_choice(self, parameter: str, *choices: Any) -> None:
@@ -301,9 +305,11 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         check_array("sizes", sizes, "i", (count,), below=np.inf)
 
     def _seed(self) -> int:
-        if isinstance(self.random_state, int | np.integer):
+        if isinstance(self.random_state, int | np.integer) and self.random_state >= 0:
             return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
+        if isinstance(self.random_state, np.random.RandomState | None):
+            return int(check_random_state(self.random_state).randint(2**31 - 1))
+        raise InputError(f"random_state should be 0 or more, not {self.random_state!r}.")
 
     def _fitted_rows(self) -> _FittedRows:
         self._fitted()

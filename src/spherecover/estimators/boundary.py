@@ -5,10 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spherecover.columns.reduction import Projection
 from spherecover.columns.scaling import Scaling, apply_scaling, by_column
 from spherecover.columns.schema import Schema, encode
+from spherecover.errors import InputError
 from spherecover.estimators.answers import Decisions, Evidence, Explanation
+from spherecover.estimators.archive import check_array
 from spherecover.learning.covers import STATUSES
+from spherecover.limits import MAX_CLASSES
 from spherecover.progress import stage
 
 GIVEN = len(STATUSES)
@@ -60,6 +64,37 @@ class Boundary(NamedTuple):
         }
         rival, score = names[evidence.rival], float(evidence.score)
         return Explanation(label, confidence, status, rival, score, tuple(parts), columns)
+
+    def check(self) -> int:
+        """Refuse a loaded boundary whose parts do not fit. Return the width of its scaled rows."""
+        (columns, _, n_inputs, _, owners, _), scaling, classes = self
+        if classes.ndim != 1 or not 0 < len(classes) <= MAX_CLASSES or n_inputs < len(columns):
+            raise InputError("its classes or columns are miscounted")
+        check_array("features", owners, "i", (max(len(owners), 1),), below=len(columns))
+        if np.bincount(owners, minlength=len(columns)).tolist() != [c.width for c in columns]:
+            raise InputError("its features do not fit its columns")
+        for column in columns:
+            if column.projection is not None:
+                _check_projection(column.projection, column.width, np.inf)
+
+        if not (scaling.divisors > 0).all():
+            raise InputError("its divisors are not all positive")
+        for array in (scaling.fills, scaling.offsets, np.minimum(scaling.divisors, 1)):
+            check_array("scales", array, "f", owners.shape)
+        if scaling.curves is not None:
+            for array in scaling.curves:
+                check_array("curves", array, "f", (len(owners), scaling.curves.knots.shape[-1]))
+        if scaling.projection is None:
+            return len(owners)
+        width = scaling.projection.components.shape[-1]
+        _check_projection(scaling.projection, width, len(owners))
+        return width
+
+
+def _check_projection(projection: Projection, width: int, n_inputs: float) -> None:
+    count = len(projection.inputs)
+    check_array("projected inputs", projection.inputs, "i", (count,), below=n_inputs)
+    check_array("projections", projection.components, "f", (count, width))
 
 
 def empty_rows(matrix: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 Rows are only touched by array operations. Every rule is applied to the distinct values.
 """
 
+import re
 import warnings
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -48,6 +49,8 @@ def encode_labels(y: Any, unlabeled: Any = "auto") -> Labels:
     >>> encode_labels([7, None, 3, 7])
     Labels(classes=array([3, 7]), codes=array([ 1, -1,  0,  1]))
     """
+    if np.ndim(unlabeled):
+        raise InputError(f"unlabeled should be 'auto', None or one label, not {unlabeled!r}.")
     values, present = _without_nulls(y)
     distinct, inverse = _factorize(values)
     _check_count(len(distinct), spare=_MOST_BLANK_FORMS)
@@ -60,7 +63,11 @@ def encode_labels(y: Any, unlabeled: Any = "auto") -> Labels:
     elif unlabeled is not None:
         kept = [i for i in kept if not _is_marker(distinct[i], unlabeled)]
     _check_count(len(kept))
-    kept.sort(key=lambda i: (isinstance(distinct[i], str), distinct[i]))
+    _refuse_measurements(distinct[kept])
+    try:
+        kept.sort(key=lambda i: (isinstance(distinct[i], str), distinct[i]))
+    except TypeError as error:
+        raise InputError(f"The labels should be of one type: {error}.") from None
 
     code_of = np.full(len(distinct), -1)
     code_of[kept] = np.arange(len(kept))
@@ -80,10 +87,10 @@ def match_labels(y: Any, classes: np.ndarray, unlabeled: Any) -> np.ndarray:
 
 def _without_nulls(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the values that are present, and where. Nulls go first, so integers stay integers."""
-    if isinstance(y, pl.Series) and y.null_count() and not y.dtype.is_float():
+    if isinstance(y, pl.Series) and not y.dtype.is_float() and not y.dtype.is_nested():
         return y.drop_nulls().to_numpy(), y.is_not_null().to_numpy()
-    if hasattr(y, "notna") and y.ndim == 1:
-        present = np.asarray(y.notna())
+    if hasattr(y, "isna") and y.ndim == 1:
+        present = ~np.asarray(y.isna())
         return np.asarray(y[present]), present
     values = _as_column(y)
     present = ~np.ma.getmaskarray(y).ravel() if np.ma.isMA(y) else np.ones(len(values), bool)
@@ -110,20 +117,20 @@ def _factorize(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the distinct values, and each value's position among them."""
     if values.dtype != object:
         distinct = np.unique(values)
-        _refuse_measurements(distinct)
         return distinct, np.searchsorted(distinct, values)
     try:
         position = {value: i for i, value in enumerate(dict.fromkeys(values))}
     except TypeError as error:
         raise InputError(f"y should hold one label a row, but holds an {error}.") from None
-    _refuse_measurements(np.array([value for value in position if isinstance(value, float)]))
     inverse = np.fromiter(map(position.__getitem__, values), np.intp, len(values))
     return np.fromiter(position, object, len(position)), inverse
 
 
 def _as_classes(classes: np.ndarray) -> np.ndarray:
     """Give numbers that arrived as Python objects their own dtype."""
-    if classes.dtype == object and all(isinstance(c, int | float | np.number) for c in classes):
+    if classes.dtype == object and all(
+        isinstance(c, int | float | np.number | np.bool_) for c in classes
+    ):
         return np.array(classes.tolist())
     return classes
 
@@ -140,20 +147,20 @@ def _is_marker(value: Any, marker: Any) -> bool:
 
 
 def _refuse_ambiguous_marker(distinct: np.ndarray) -> None:
-    negative = [value for value in distinct if str(value).startswith("-")]
+    negative = [value for value in distinct if re.match(r"-\.?\d", str(value))]
     if len(distinct) > 2 and len(negative) == 1 and _is_marker(negative[0], -1):
         raise InputError(
-            "The label -1 could be a class or the mark of an unlabelled row. "
-            "Pass unlabeled=-1 if it marks unlabelled rows, or unlabeled=None if it is a class."
+            "The label -1 could be a class or the mark of an unlabelled row. Pass unlabeled=-1 "
+            "(--unlabeled -1) if it marks unlabelled rows, or unlabeled=None (--unlabeled '') if "
+            "it is a class."
         )
 
 
-def _refuse_measurements(distinct: np.ndarray) -> None:
-    if distinct.dtype.kind in "fc":
-        odd = distinct[np.isinf(distinct) | (distinct != np.round(distinct.real))]
-        if len(odd):
+def _refuse_measurements(classes: np.ndarray) -> None:
+    for label in classes.tolist():
+        if isinstance(label, float | np.floating) and not float(label).is_integer():
             raise InputError(
-                f"The labels include {odd[0]}, so they look like continuous measurements. "
+                f"The labels include {label}, so they look like continuous measurements. "
                 "Classes are whole numbers or text."
             )
 
@@ -162,5 +169,5 @@ def _check_count(n_classes: int, spare: int = 0) -> None:
     if n_classes > MAX_CLASSES + spare:
         raise InputError(
             f"The labels have {n_classes:,} distinct values; the limit is {MAX_CLASSES:,} classes. "
-            "Is the target an id or a measurement?"
+            "Is the target an id, or a continuous measurement?"
         )
