@@ -1,13 +1,93 @@
-"""The nearest-neighbour graph."""
+"""The nearest-neighbour graph: exact, or for a large table exact among the nearest clusters."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from spherecover.kernels.neighbors import nearest_neighbors
+from spherecover.kernels.panels import pack
+from spherecover.kernels.search import nearest
+from spherecover.kernels.sorting import sort_rows
+from spherecover.kernels.threads import run_blocks
+
+EXACT_ROWS = 20_000  # up to here, clustering first saves no time
+EXACT_FEATURES = 10  # up to here, the boxes skip so much that it never does
+CLUSTER_ROWS = 400
+CLUSTERS_JOINED = 8
 
 
 def neighbor_graph(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return (distances, indices), each (n, min(k, n - 1)), of every row's nearest other rows."""
+    """Return (distances, indices), each (n, min(k, n - 1)), of every row's nearest other rows.
+
+    Ties go to the earlier row. The result depends on neither the threads nor the CPU.
+    """
     k = min(k, len(X) - 1)
-    distances, indices = nearest_neighbors(X, X, k + 1)
-    others = np.argsort(indices == np.arange(len(X))[:, None], axis=1, kind="stable")[:, :k]
-    return np.take_along_axis(distances, others, 1), np.take_along_axis(indices, others, 1)
+    listed = _first_copies(X, k + 1)
+    if _is_cheap(len(listed), X.shape[1]):
+        distances, indices = _search_among(X, listed, X, k + 1)
+    else:
+        distances, indices = _search_clusters(X, listed, k + 1)
+
+    others = indices != np.arange(len(X))[:, None]
+    others[others.all(axis=1), -1] = False  # a row that its own copies crowded out of its list
+    return distances[others].reshape(len(X), k), indices[others].reshape(len(X), k)
+
+
+def _is_cheap(rows: int, features: int) -> bool:
+    return rows <= EXACT_ROWS or features <= EXACT_FEATURES
+
+
+def _first_copies(X: np.ndarray, most: int) -> np.ndarray:
+    """Leave out the copies of a row past the first ``most``, which can be no one's neighbour."""
+    order, repeats = sort_rows(X)
+    ranks = np.arange(len(X))
+    copy_number = ranks - np.maximum.accumulate(np.where(repeats, 0, ranks))
+    return np.sort(order[copy_number < most])
+
+
+def _search_among(
+    X: np.ndarray, listed: np.ndarray, queries: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    distances, found = nearest(pack(X if len(listed) == len(X) else X[listed]), queries, k)
+    return distances, listed[found]
+
+
+def _search_clusters(X: np.ndarray, listed: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row joins its few nearest clusters, and searches the members of the nearest one."""
+    centers = _cluster_centers(X, listed)
+    _, joined = nearest(pack(centers), X, CLUSTERS_JOINED)
+    members = _by_cluster(joined[listed], len(centers))
+    askers = _by_cluster(joined[:, :1], len(centers))
+    distances, indices = np.empty((len(X), k)), np.empty((len(X), k), np.intp)
+
+    def task(clusters: slice) -> None:
+        for inside, asking in zip(members[clusters], askers[clusters], strict=True):
+            among = listed[inside] if len(inside) >= k else listed
+            if len(asking):
+                distances[asking], indices[asking] = _search_among(X, among, X[asking], k)
+
+    work_each = CLUSTERS_JOINED * (len(X) / len(centers)) ** 2 * (X.shape[1] + 100)
+    run_blocks(task, len(centers), work_each, "Linking neighbours")
+    return distances, indices
+
+
+def _cluster_centers(X: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    """A few rounds of k-means on a sample. The exact search keeps it alike on every machine."""
+    count = max(min(len(listed) // CLUSTER_ROWS, 2 * int(len(listed) ** 0.5)), CLUSTERS_JOINED)
+    sample = X[np.random.default_rng(0).permutation(listed)[: 32 * count]]
+    centers = sample[:count].astype(np.float64)
+    for _ in range(3):
+        belongs = _incidence(nearest(pack(centers), sample)[1], count)
+        sizes = np.diff(belongs.indptr)
+        centers[sizes > 0] = (belongs @ sample)[sizes > 0] / sizes[sizes > 0, None]
+    return centers
+
+
+def _incidence(joined: np.ndarray, clusters: int) -> csr_array:
+    """A sparse (clusters, rows) matrix of ones, from the clusters that each row has joined."""
+    starts = np.arange(0, joined.size + 1, joined.shape[1])
+    ones = np.ones(joined.size, np.int8)
+    return csr_array((ones, joined.ravel(), starts), (len(joined), clusters)).T.tocsr()
+
+
+def _by_cluster(joined: np.ndarray, clusters: int) -> list[np.ndarray]:
+    incidence = _incidence(joined, clusters)
+    return np.split(incidence.indices, incidence.indptr[1:-1])

@@ -1,17 +1,61 @@
-"""Exact nearest neighbours."""
+"""Exact nearest neighbours: the kernel's public face."""
+
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
+
+from spherecover.errors import InputError
+from spherecover.kernels.panels import pack
+from spherecover.kernels.search import nearest
+
+_LARGEST = 1e150  # the squares of distances must fit in float64
 
 
 def nearest_neighbors(X: ArrayLike, queries: ArrayLike, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return (distances, indices) of the k rows of X nearest to each query, nearest first."""
-    X, queries = np.asarray(X, float), np.asarray(queries, float)
-    distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
-    for start in range(0, len(queries), 256):
-        block = slice(start, start + 256)
-        apart = cdist(queries[block], X)
-        indices[block] = np.argsort(apart, axis=1, kind="stable")[:, :k]
-        distances[block] = np.take_along_axis(apart, indices[block], axis=1)
-    return distances, indices
+    """Find each query's k nearest rows by Euclidean distance, exactly.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The rows to search. A flat list is one feature.
+    queries : array-like of shape (n_queries, n_features)
+        The points to search from.
+    k : int
+        The number of neighbours, from 1 to ``n_rows``.
+
+    Returns
+    -------
+    distances : ndarray of shape (n_queries, k)
+        In float64, nearest first.
+    indices : ndarray of shape (n_queries, k)
+        Positions in ``X``. Of rows at the same distance, the earlier comes first.
+
+    Examples
+    --------
+    >>> distances, indices = nearest_neighbors([[0, 0], [3, 4], [6, 8]], [[6, 8]], k=2)
+    >>> distances.tolist(), indices.tolist()
+    ([[0.0, 5.0]], [[2, 1]])
+    """
+    rows, points = _matrix(X, "X"), _matrix(queries, "queries")
+    if rows.shape[1] != points.shape[1]:
+        raise InputError(f"X has {rows.shape[1]} features, but queries has {points.shape[1]}.")
+    if not isinstance(k, Integral) or not 1 <= int(k) <= len(rows):
+        raise InputError(f"k must be a whole number from 1 to the {len(rows)} rows of X, not {k}.")
+    return nearest(pack(rows), points, int(k))
+
+
+def _matrix(values: ArrayLike, name: str) -> np.ndarray:
+    try:
+        matrix = np.asarray(values)
+        if matrix.dtype.kind not in "biufO":
+            raise TypeError(f"it holds {matrix.dtype}")
+        if matrix.dtype != np.float32:
+            matrix = matrix.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a dense array of real numbers: {error}") from None
+    if matrix.ndim not in (1, 2):
+        raise InputError(f"{name} must have one or two dimensions, not {matrix.ndim}.")
+    if not -_LARGEST < float(matrix.min(initial=0)) <= float(matrix.max(initial=0)) < _LARGEST:
+        raise InputError(f"{name} holds NaN, infinity or a value beyond {_LARGEST:g}.")
+    return matrix[:, None] if matrix.ndim == 1 else matrix

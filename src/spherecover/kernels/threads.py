@@ -1,17 +1,95 @@
-"""How many threads the kernels use."""
+"""Split a job into short blocks, and run them on threads made for the call.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+A pool that outlives the call would be lost in a fork, and shared by concurrent callers.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar, copy_context
+from functools import cache
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from spherecover.progress import stage
+
+# Work is counted in the tile's multiply-adds, of which a core does some 1e11 a second.
+WORTH_THREADS = 4e7
+WORTH_A_BAR = 5e10
+LONGEST_BLOCK = 2e9  # Ctrl-C is heard between blocks
 
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 
 
 @contextmanager
 def use_threads(n_jobs: int | None) -> Iterator[None]:
-    """Set the thread count of the kernels that run inside this block."""
-    token = _n_jobs.set(n_jobs)
+    """Set the thread count of the kernels that run inside this block.
+
+    None keeps the count in force, which is at first every usable core. -1 is every usable core,
+    -2 all but one, and so on.
+    """
+    token = _n_jobs.set(n_jobs or _n_jobs.get())
     try:
         yield
     finally:
         _n_jobs.reset(token)
+
+
+def thread_count() -> int:
+    """Return the number of threads that a kernel would use now."""
+    n_jobs = _n_jobs.get() or -1
+    if n_jobs > 0:
+        return n_jobs
+    cores, pools = _machine()
+    limits = [cores, *(pool.num_threads or cores for pool in pools)]
+    with suppress(ValueError):
+        limits.append(int(os.environ.get("OMP_NUM_THREADS", "")))
+    return max(min(limits) + 1 + n_jobs, 1)
+
+
+@cache
+def _machine() -> tuple[int, list]:
+    """The usable cores, and the native pools whose limit is ours: OpenMP's, or else BLAS's."""
+    native = ThreadpoolController()
+    return cpu_count(), native.select(user_api="openmp").lib_controllers or native.lib_controllers
+
+
+def run_blocks(
+    task: Callable[[slice], object], count: int, work_each: float, title: str, step: int = 1
+) -> None:
+    """Call ``task`` on slices that partition ``range(count)`` at multiples of ``step``."""
+    work = count * work_each
+    if work < WORTH_THREADS:
+        if count:
+            task(slice(0, count))
+        return
+    threads = thread_count()
+    size = step * max(int(min(count / (4 * threads), LONGEST_BLOCK / work_each) / step), 1)
+    waiting = deque(slice(start, min(start + size, count)) for start in range(0, count, size))
+    helpers = min(threads, len(waiting)) - 1
+
+    def drain() -> None:
+        with use_threads(1):
+            while block := _take(waiting):
+                task(block)
+                advance(block.stop - block.start)
+
+    bar = stage(title, count) if work > WORTH_A_BAR else nullcontext(lambda amount: None)
+    with bar as advance, ThreadPoolExecutor(threads) as pool:
+        try:
+            futures = [pool.submit(copy_context().run, drain) for _ in range(helpers)]
+            drain()
+        finally:
+            waiting.clear()  # so that Ctrl-C stops the other threads too
+        for future in futures:
+            future.result()
+
+
+def _take(waiting: deque[slice]) -> slice | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

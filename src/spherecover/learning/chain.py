@@ -1,59 +1,112 @@
-"""Chains of nearest neighbours (HB-CML)."""
+"""Chains of nearest neighbours (HB-CML): how a rejected row comes by a label.
+
+1. Covered rows take their cover's class (``covers.locate``). The others are rejected.
+2. Take a rejected row x and an empty path S. Find the row y nearest to x, other than x and the rows
+   of S. If y is not rejected, x and all of S take its label. Otherwise add x to S and go on from y.
+3. Repeat 2 until nothing is rejected.
+
+Of rows at equal distances the earlier is nearer: known rows come first and then the batch, each in
+``canonical_order``. Equal rows would share their fate, so one stands for them all.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from spherecover.learning.covers import TIE
-from spherecover.learning.order import canonical_order
+from spherecover.kernels.panels import Panels, pack
+from spherecover.kernels.search import nearest
+from spherecover.learning.order import TIE, distinct_rows
+from spherecover.progress import stage
+
+_LISTED = 8  # neighbours found in advance for each rejected row, itself included
 
 
 class KnownRows(NamedTuple):
     """Rows that have a label, packed for searching. It pickles, and is rebuilt, not saved."""
 
-    rows: np.ndarray
     labels: np.ndarray
-    order: np.ndarray
+    distinct: np.ndarray  # the positions of the packed rows
+    panels: Panels
 
 
 class Chains(NamedTuple):
-    """For each row of a batch: its label, the row that it stepped to, and the step's length."""
+    """For each row of a batch, its label and the row that it stepped to.
+
+    A link is a position in the known rows followed by the batch, or -1 if the row took no step.
+    """
 
     labels: np.ndarray
     links: np.ndarray
-    steps: np.ndarray
 
 
 def index_rows(rows: np.ndarray, labels: np.ndarray, random_state: int = 0) -> KnownRows:
     """Pack labelled rows once for many batches."""
-    return KnownRows(rows, labels, canonical_order(rows, labels, random_state))
+    distinct, _ = distinct_rows(rows, labels, random_state)
+    return KnownRows(labels, distinct, pack(rows[distinct]))
+
+
+def follow_alone(known: KnownRows, rows: np.ndarray) -> Chains:
+    """Treat each row as a rejected batch of its own: its chain is one step to a known row."""
+    links = known.distinct[nearest(known.panels, rows, tie=TIE)[1][:, 0]]
+    return Chains(known.labels[links], links)
 
 
 def follow_chains(
     known: KnownRows, rows: np.ndarray, labels: np.ndarray, random_state: int = 0
 ) -> Chains:
-    """Label the rejected rows (label -1) of a batch."""
-    n = len(known.labels)
-    order = np.concatenate([known.order, n + canonical_order(rows, None, random_state)])
-    rows, labels = np.vstack([known.rows, rows])[order], np.append(known.labels, labels)[order]
-    links, steps = np.full(len(rows), -1), np.zeros(len(rows))
-    for x in np.flatnonzero(labels < 0):
-        path = []
-        while labels[x] < 0:
-            path.append(x)
-            apart = cdist(rows[x, None], rows)[0]
-            apart[path] = np.inf
-            y = np.argmax(apart <= apart.min() * (1 + TIE))
-            links[x], steps[x], x = order[y], apart[y], y
-        labels[path] = labels[x]
-    back = np.argsort(order)[n:]
-    return Chains(labels[back], links[back], steps[back])
+    """Label the rejected rows of a batch, whose label is -1. Equal rows must have equal labels."""
+    if (labels >= 0).all():
+        return Chains(labels, np.full(len(rows), -1))
+    distinct, places = distinct_rows(rows, None, random_state)
+    rejected = np.flatnonzero(labels[distinct] < 0)
+    neighbors = _Neighbors(known, rows[distinct], rejected)
+    # Here the distinct rows of the batch are numbered first, and their exits after them.
+    label = [*labels[distinct].tolist(), *known.labels[neighbors.exits].tolist()]
+    link = [-1] * len(distinct)
+
+    with stage("Following chains", len(rejected)) as advance:
+        for x in rejected.tolist():
+            path: set[int] = set()
+            while label[x] < 0:
+                path.add(x)
+                link[x] = y = neighbors.nearest_off(path, x)
+                x = y
+            for row in path:
+                label[row] = label[x]
+            advance(len(path))
+
+    positions = np.concatenate([len(known.labels) + distinct, neighbors.exits, [-1]])
+    return Chains(np.array(label)[places], positions[link][places])
 
 
-def follow_alone(known: KnownRows, rows: np.ndarray) -> Chains:
-    """Treat each row as a rejected batch of its own: its chain is one step to a known row."""
-    apart = cdist(rows, known.rows[known.order])
-    nearest = apart.min(axis=1)
-    links = known.order[np.argmax(apart <= nearest[:, None] * (1 + TIE), axis=1)]
-    return Chains(known.labels[links], links, nearest)
+class _Neighbors:
+    """Finds the row nearest to a rejected row, among those that are not on the path.
+
+    A known row is never on a path, so only the nearest one matters: the row's exit. A short list of
+    the rows that are nearer still answers most steps, and a search answers the rest.
+    """
+
+    def __init__(self, known: KnownRows, batch: np.ndarray, rejected: np.ndarray) -> None:
+        distances, exits = nearest(known.panels, batch[rejected], tie=TIE)
+        self.exits = known.distinct[exits[:, 0]]
+        self._batch, self._panels = batch, pack(batch)
+        self._limits = distances[:, 0] * (1 - TIE)
+        _, self._lists = nearest(
+            self._panels, batch[rejected], _LISTED, limits=self._limits, tie=TIE
+        )
+        self._entry = dict(zip(rejected.tolist(), range(len(rejected)), strict=True))
+        self._lanes = self._panels.positions.ravel()[: len(batch)].argsort()
+        self._marks = self._panels.labels.ravel()
+        self._chain = 0
+
+    def nearest_off(self, path: set[int], x: int) -> int:
+        self._chain += len(path) == 1
+        self._marks[self._lanes[x]] = self._chain  # a search passes over rows with its mark
+        entry = self._entry[x]
+        for y in self._lists[entry].tolist():
+            if y not in path:
+                break
+        else:
+            point, limit = self._batch[x, None], self._limits[entry]
+            y = nearest(self._panels, point, limits=limit, friends=self._chain, tie=TIE)[1].item()
+        return y if y >= 0 else len(self._batch) + entry

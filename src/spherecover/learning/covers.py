@@ -1,19 +1,43 @@
-"""The covering algorithm (CML)."""
+"""The covering algorithm (CML): balls that each hold rows of one class.
 
-from typing import NamedTuple
+1. Lift the rows onto a sphere (``sphere.lift``).
+2. Take an uncovered row as a centre. Find its nearest enemy and the farthest friend short of that
+   enemy, and set the threshold between them (``_cover_around``, ``_threshold``).
+3. Move the centre to the centroid of the cover's rows, for as long as that gains rows
+   (``_move_to_centroids``). Return to 2 until every row is covered (``build_covers``).
+4. A new row inside a cover takes its class. Any other is rejected, and takes the class of the
+   nearest cover (``locate``).
+
+The paper speaks of inner products. On a sphere ``|u - v|² = 2R² - 2<u, v>``, so distances say the
+same, and they keep their precision.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from spherecover.learning.order import canonical_order
+from spherecover.kernels.panels import Panels, pack, without_radii
+from spherecover.kernels.search import enclose, nearest
+from spherecover.learning.order import TIE, canonical_order
+from spherecover.progress import stage
 
-TIE = 1e-9
 COVERED, CONTESTED, UNCOVERED = range(3)
 STATUSES = ("covered", "contested", "uncovered")
 
 
 class Covers(NamedTuple):
-    """Balls that each hold rows of one class."""
+    """Balls that each hold rows of one class, class by class.
+
+    A point is inside a cover if it is nearer to the centre than the radius, or is the centre.
+
+    Attributes
+    ----------
+    centers : ndarray of shape (n_covers, n_features)
+    radii : ndarray of shape (n_covers,)
+    labels : ndarray of shape (n_covers,)
+    sizes : ndarray of shape (n_covers,)
+        How many labelled rows of its class each cover holds.
+    """
 
     centers: np.ndarray
     radii: np.ndarray
@@ -21,11 +45,15 @@ class Covers(NamedTuple):
     sizes: np.ndarray
 
 
-class Location(NamedTuple):
-    """Where points lie among covers."""
+class _Candidates(NamedTuple):
+    """Covers being grown, one for each of a block of starting rows."""
 
-    status: np.ndarray
-    cover: np.ndarray
+    centers: np.ndarray
+    enemies: np.ndarray  # the distance to the nearest enemy: the paper's d1
+    members: np.ndarray  # one bit for each row
+    sizes: np.ndarray
+    friends: np.ndarray  # the distance to the farthest friend inside: the paper's d2
+    totals: np.ndarray  # the sum of the rows inside
 
 
 def build_covers(
@@ -37,70 +65,147 @@ def build_covers(
     recenter: bool = True,
     random_state: int = 0,
 ) -> Covers:
-    """Cover labelled points, which lie on a sphere of that radius or, with None, in flat space."""
+    """Cover labelled points, which lie on a sphere of that radius or, with None, in flat space.
+
+    A cover depends on its starting row alone. So a block of them grows at once, and those whose
+    row is still uncovered are then kept in order: the result is that of taking rows one by one.
+    """
     order = canonical_order(points, labels, random_state)
-    points, labels = np.asarray(points, float)[order], labels[order]
+    points, labels = points[order].astype(np.float64, copy=False), labels[order]
+    panels = pack(points, labels=labels)
+    covered = np.zeros(8 * len(panels.values), np.uint8)
+    uncovered, blocks, kept = np.arange(len(points)), [], []
+    with stage("Building covers", len(points)) as advance:
+        while waiting := len(uncovered):
+            starts = uncovered[: _block_size(len(kept), len(points))]
+            grown = _cover_around(panels, points[starts], labels[starts])
+            if recenter:
+                _move_to_centroids(panels, grown, starts, labels[starts], sphere)
+            kept = _keep_in_order(grown.members, starts, covered)
+            blocks.append(_finish(_take(grown, kept), labels[starts[kept]], labels, radius))
+            uncovered = uncovered[~_has(covered[uncovered // 8], uncovered)]
+            advance(waiting - len(uncovered))
+    covers = Covers(*map(np.concatenate, zip(*blocks, strict=True)))
+    return _take(covers, covers.labels.argsort(kind="stable"))
 
-    def cover(center: np.ndarray, label: int) -> tuple[float, np.ndarray]:
-        apart = cdist(center[None], points)[0]
-        enemy = apart[labels != label].min(initial=np.inf)
-        held = apart < enemy * (1 - TIE)
-        friend = apart[held].max(initial=0)
-        reach = {"midpoint": np.hypot(enemy, friend) / 2**0.5, "inner": 0, "outer": enemy}[radius]
-        return min(max(reach if enemy < np.inf else 0, friend * (1 + 2 * TIE)), enemy), held
 
-    found, covered = [], np.zeros(len(points), bool)
-    for start in np.argsort(labels, kind="stable"):
-        if covered[start]:
-            continue
-        center, label = points[start], labels[start]
-        reach, held = cover(center, label)
-        if not held.any():
-            held = (points == center).all(axis=1)
-            votes = np.bincount(labels[held])[labels[held]]
-            found.append((center, 0.0, labels[held][votes.argmax()], votes.max()))
-            covered |= held
-            continue
-        while recenter:
-            centroid = points[held].mean(axis=0)
-            if sphere is not None:
-                centroid *= sphere / (np.linalg.norm(centroid) or 1)
-            wider, more = cover(centroid, label)
-            if more.sum() <= held.sum() or not more[start]:
-                break
-            center, reach, held = centroid, wider, more
-        covered |= held
-        found.append((center, reach, label, held.sum()))
-    return Covers(*map(np.array, zip(*found, strict=True)))
+def _cover_around(panels: Panels, centers: np.ndarray, labels: np.ndarray) -> _Candidates:
+    """Step 2: hold all that is nearer than the nearest enemy. A tie with it is outside."""
+    enemies = nearest(panels, centers, friends=labels)[0][:, 0]
+    return _Candidates(centers, enemies, *enclose(panels, centers, enemies * (1 - TIE)))
+
+
+def _threshold(enemies: np.ndarray, friends: np.ndarray, radius: str) -> np.ndarray:
+    """Step 2: the paper's ``b = (d1 + d2) / 2``, as a radius, or one of its two variants."""
+    inner = friends * (1 + 2 * TIE)  # the least radius that has the farthest friend inside
+    midpoint = np.sqrt((enemies**2 + friends**2) / 2)
+    chosen = {"midpoint": midpoint, "inner": inner, "outer": enemies}[radius]
+    return np.where(np.isinf(enemies), inner, np.minimum(np.maximum(chosen, inner), enemies))
+
+
+def _move_to_centroids(
+    panels: Panels, grown: _Candidates, starts: np.ndarray, labels: np.ndarray, sphere: float | None
+) -> None:
+    """Step 3, in place. A move that leaves the starting row behind is not taken."""
+    moving = np.flatnonzero((grown.sizes > 1) & (grown.enemies > 0))
+    while len(moving):
+        centroids = grown.totals[moving] / grown.sizes[moving, None]
+        if sphere is not None:
+            norms = np.linalg.norm(centroids, axis=1, keepdims=True)
+            centroids *= sphere / np.where(norms > 0, norms, sphere)
+        moved, start = _cover_around(panels, centroids, labels[moving]), starts[moving]
+        holds_start = _has(moved.members[np.arange(len(start)), start // 8], start)
+        better = (moved.sizes > grown.sizes[moving]) & holds_start
+        moving = moving[better]
+        for field, new in zip(grown, moved, strict=True):
+            field[moving] = new[better]
+
+
+def _keep_in_order(members: np.ndarray, starts: np.ndarray, covered: np.ndarray) -> list[int]:
+    """Keep each candidate whose starting row is still uncovered, and mark its rows covered."""
+    kept = []
+    for candidate, start in enumerate(starts.tolist()):
+        if not _has(covered.item(start // 8), start):
+            covered |= members[candidate]
+            kept.append(candidate)
+    return kept
+
+
+def _finish(kept: _Candidates, classes: np.ndarray, labels: np.ndarray, radius: str) -> Covers:
+    """Set the radii. Equal rows with different labels get radius 0, and the majority's class."""
+    for cover in np.flatnonzero(kept.enemies == 0):
+        equals = labels[np.flatnonzero(np.unpackbits(kept.members[cover], bitorder="little"))]
+        votes = np.bincount(equals)[equals]
+        classes[cover], kept.sizes[cover] = equals[votes.argmax()], votes.max()
+    return Covers(kept.centers, _threshold(kept.enemies, kept.friends, radius), classes, kept.sizes)
+
+
+def _block_size(last_kept: int, rows: int) -> int:
+    """Grow the block while three candidates in four are kept, up to 32 MB of member bits."""
+    return min(4 * last_kept // 3 + max(8, 2**17 // rows), 2**28 // rows + 1)
+
+
+def _has(byte: Any, row: Any) -> Any:
+    """Whether a row's bit is set in its byte."""
+    return byte >> row % 8 & 1 == 1
+
+
+def _take(record: Any, which: Any) -> Any:
+    return type(record)(*(field[which] for field in record))
 
 
 class CoverIndex(NamedTuple):
     """Covers packed for searching. It pickles, and is rebuilt rather than saved."""
 
     covers: Covers
+    balls: Panels
+
+
+class Location(NamedTuple):
+    """Where points lie: each one's place in ``STATUSES``, and the cover that decides it."""
+
+    status: np.ndarray
+    cover: np.ndarray
 
 
 def index_covers(covers: Covers) -> CoverIndex:
     """Pack covers, whose labels are class codes, once for many searches."""
-    return CoverIndex(covers)
+    inside = covers.radii * (1 - TIE)  # a point on the boundary is outside
+    return CoverIndex(covers, pack(covers.centers, radii=inside, labels=covers.labels))
 
 
 def locate(index: CoverIndex, points: np.ndarray, fallback: str | None = None) -> Location:
-    """Find each point's status and deciding cover; undecided points get the fallback's, or -1."""
-    centers, radii, labels, _ = index.covers
-    apart = cdist(points, centers)
-    inside = (apart < radii * (1 - TIE)) | (apart == 0)
-    cover = np.where(inside, apart - radii, np.inf).argmin(axis=1)
-    contested = (inside & (labels != labels[cover, None])).any(axis=1)
-    status = np.where(contested, CONTESTED, np.where(inside.any(axis=1), COVERED, UNCOVERED))
-    nearest = (apart - radii * (fallback == "boundary")).argmin(axis=1) if fallback else -1
-    return Location(status.astype(np.int8), np.where(status == COVERED, cover, nearest))
+    """Step 4. A covered point's cover is the one that it lies deepest in.
+
+    A point inside no cover, or inside covers of several classes, gets the nearest cover by
+    ``fallback``, "boundary" or "center", or -1 if that is None.
+    """
+    cover = nearest(index.balls, points, limits=0, tie=TIE)[1][:, 0]
+    status = np.full(len(points), UNCOVERED, np.int8)
+    held = np.flatnonzero(cover >= 0)
+    classes = index.covers.labels[cover[held]]
+    rival = nearest(index.balls, points[held], limits=0, friends=classes)[1][:, 0]
+    status[held] = np.where(rival < 0, COVERED, CONTESTED)
+
+    undecided = status != COVERED
+    cover[undecided] = -1
+    if fallback is not None:
+        balls = index.balls if fallback == "boundary" else without_radii(index.balls)
+        cover[undecided] = nearest(balls, points[undecided], tie=TIE)[1][:, 0]
+    return Location(status, cover)
 
 
 def class_margins(
     index: CoverIndex, points: np.ndarray, n_classes: int, fallback: str = "boundary"
 ) -> np.ndarray:
-    """Return (n, n_classes): the distance to each class's nearest boundary (signed) or centre."""
+    """Return (n, n_classes): the distance to each class's nearest boundary (signed) or centre.
+
+    It is infinite for a class that has no cover.
+    """
     centers, radii, labels, _ = index.covers
-    gaps = cdist(points, centers) - radii * (fallback == "boundary")
-    return np.column_stack([gaps[:, labels == c].min(1, initial=np.inf) for c in range(n_classes)])
+    margins = np.full((n_classes, len(points)), np.inf)
+    for label in np.unique(labels) if len(points) else ():
+        own = labels == label
+        balls = pack(centers[own], radii=radii[own] if fallback == "boundary" else None)
+        margins[label] = nearest(balls, points)[0][:, 0]
+    return np.ascontiguousarray(margins.T)

@@ -1,11 +1,39 @@
-"""The order that stands in for the paper's "any row"."""
+"""The order that stands in for the paper's "any row".
+
+Rows are sorted lexicographically and then shuffled, so that neither the order in which they came
+nor their units decide an answer.
+"""
 
 import numpy as np
+
+from spherecover.kernels.sorting import sort_rows
+
+TIE = 1e-9
+"""Distances within this relative difference are equal: rounding must not choose between them."""
 
 
 def canonical_order(
     rows: np.ndarray, labels: np.ndarray | None = None, random_state: int = 0
 ) -> np.ndarray:
-    """Return the positions of the rows, sorted lexicographically and then shuffled."""
-    keys = list(rows.T[::-1]) if labels is None else [labels, *rows.T[::-1]]
-    return np.random.default_rng(random_state).permutation(np.lexsort(keys))
+    """Return the positions of the rows, in order. Labels tell equal rows apart."""
+    order, _ = sort_rows(rows, labels)
+    return order[_shuffle(len(rows), random_state)]
+
+
+def distinct_rows(
+    rows: np.ndarray, labels: np.ndarray | None = None, random_state: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return ``canonical_order`` without repeated rows, and the place of every row in that."""
+    order, repeats = sort_rows(rows, labels)
+    shuffle = _shuffle(len(rows), random_state)
+    order, kinds = order[shuffle], np.cumsum(~repeats)[shuffle]
+    firsts = np.full(len(rows) + 1, len(rows))
+    np.minimum.at(firsts, kinds, np.arange(len(rows)))
+    is_first = firsts[kinds] == np.arange(len(rows))
+    places = np.empty(len(rows), np.intp)
+    places[order] = np.cumsum(is_first)[firsts[kinds]] - 1
+    return order[is_first], places
+
+
+def _shuffle(count: int, random_state: int) -> np.ndarray:
+    return np.random.default_rng(random_state).permutation(count)

@@ -1,0 +1,173 @@
+"""Exact answers: the sweep's shortlists, settled by direct differences in float64."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from spherecover.kernels.compiling import kernel, subroutine
+from spherecover.kernels.panels import Panels
+from spherecover.kernels.simd import lowest_bit
+from spherecover.kernels.sweep import Queries, block_size, shortlists
+from spherecover.kernels.threads import run_blocks
+from spherecover.kernels.tree import home_panels
+
+
+class Enclosed(NamedTuple):
+    """The rows inside each of several balls."""
+
+    members: np.ndarray  # (balls, rows / 8) uint8: one bit a row, lowest first
+    sizes: np.ndarray
+    farthest: np.ndarray  # the distance to the farthest of them, or 0
+    totals: np.ndarray  # (balls, d): their sum
+
+
+def nearest(
+    panels: Panels,
+    points: np.ndarray,
+    k: int = 1,
+    *,
+    limits: np.ndarray | float = np.inf,
+    friends: np.ndarray | int = -1,
+    tie: float = 0.0,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the k rows with the least gap, ``distance - radius``, from each point.
+
+    Rows whose gap is above the point's limit, or whose label is its friend, do not count. Gaps
+    within a relative ``tie`` are equal, and of equals the earlier row comes first. Returns gaps and
+    positions, each (n_points, k); where rows run out, they are infinity and -1.
+    """
+    gaps, found = np.full((len(points), k), np.inf), np.full((len(points), k), -1)
+
+    def settle(queries: Queries, slots: np.ndarray) -> None:
+        for _, pairs in shortlists(panels, queries, k):
+            _keep_nearest(
+                *(panels.rows, panels.radii, queries.points, queries.limits),
+                *(pairs, tie, slots, gaps, found),
+            )
+
+    _ask(panels, points, limits, friends, settle)
+    return gaps, found
+
+
+def enclose(panels: Panels, centers: np.ndarray, limits: np.ndarray) -> Enclosed:
+    """Find the rows that are no farther from each centre than its limit."""
+    count = len(centers)
+    members = np.zeros((count, len(panels.values)), np.int64)
+    enclosed = Enclosed(members, np.zeros(count, np.intp), np.zeros(count), np.zeros(centers.shape))
+
+    def settle(queries: Queries, slots: np.ndarray) -> None:
+        for run, pairs in shortlists(panels, queries, 0):
+            _keep_inside(
+                *(panels.rows, queries.points, queries.limits),
+                *(pairs, run.start, run.stop, slots, *enclosed),
+            )
+
+    _ask(panels, centers, limits, -1, settle)
+    return enclosed._replace(members=members.view(np.uint8))
+
+
+def _ask(
+    panels: Panels,
+    points: np.ndarray,
+    limits: np.ndarray | float,
+    friends: np.ndarray | int,
+    settle: Callable[[Queries, np.ndarray], None],
+) -> None:
+    """Call ``settle`` on blocks of nearby queries, with the slots that their answers go to."""
+    if points.shape[1:] != panels.rows.shape[1:]:
+        raise ValueError(f"Points of shape {points.shape} cannot search rows {panels.rows.shape}")
+    if not len(points):
+        return
+    each_limit = np.full(len(points), limits, np.float64)
+    each_friend = np.full(len(points), friends, np.int32)
+    homes = home_panels(panels.tree, points)
+    order = homes.argsort()
+
+    def task(block: slice) -> None:
+        slots = order[block]
+        block_points = np.ascontiguousarray(points[slots], np.float64)
+        settle(Queries(block_points, homes[slots], each_limit[slots], each_friend[slots]), slots)
+
+    run_blocks(task, len(points), panels.values.size + 30_000, "Searching", block_size(panels))
+
+
+@subroutine
+def _distance(rows: np.ndarray, row: int, points: np.ndarray, point: int) -> float:
+    """Summed in order and never fused, so that every CPU rounds alike."""
+    total = 0.0
+    for feature in range(rows.shape[1]):
+        difference = rows[row, feature] - points[point, feature]
+        total += difference * difference
+    return math.sqrt(total)
+
+
+@kernel
+def _keep_nearest(
+    rows: np.ndarray,
+    radii: np.ndarray,
+    points: np.ndarray,
+    limits: np.ndarray,
+    pairs: np.ndarray,
+    tie: float,
+    slots: np.ndarray,
+    gaps: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    k = gaps.shape[1]
+    for pair in range(len(pairs)):
+        query, row = pairs[pair, 0], pairs[pair, 1]
+        slot, distance = slots[query], _distance(rows, row, points, query)
+        gap = distance - radii[row]
+        if gap > limits[query]:
+            continue
+        rank = k
+        while rank:
+            rival, rival_gap = found[slot, rank - 1], gaps[slot, rank - 1]
+            if rival >= 0:
+                equal = tie * (distance + radii[row] + radii[rival])
+                if gap > rival_gap + equal or (row > rival and not gap < rival_gap - equal):
+                    break
+                if rank < k:
+                    found[slot, rank], gaps[slot, rank] = rival, rival_gap
+            rank -= 1
+        if rank < k:
+            found[slot, rank], gaps[slot, rank] = row, gap
+
+
+@kernel
+def _keep_inside(
+    rows: np.ndarray,
+    points: np.ndarray,
+    limits: np.ndarray,
+    pairs: np.ndarray,
+    first: int,
+    last: int,
+    slots: np.ndarray,
+    members: np.ndarray,
+    sizes: np.ndarray,
+    farthest: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    for pair in range(len(pairs)):
+        row = pairs[pair, 1]
+        members[slots[pairs[pair, 0]], row >> 6] |= 1 << (row & 63)
+    # Going by the bits adds the rows up in their own order, whatever the sweep's was.
+    for query in range(first, last):
+        slot = slots[query]
+        for word in range(members.shape[1]):
+            bits = members[slot, word]
+            while bits:
+                bit = lowest_bit(bits)
+                bits &= bits - 1
+                row = 64 * word + bit
+                distance = _distance(rows, row, points, query)
+                if distance > limits[query]:
+                    members[slot, word] ^= 1 << bit
+                    continue
+                sizes[slot] += 1
+                if distance > farthest[slot]:
+                    farthest[slot] = distance
+                for feature in range(rows.shape[1]):
+                    totals[slot, feature] += rows[row, feature]
