@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from spherecover.columns.column import (
+    PERCENT,
     POINT,
     CellError,
     Column,
@@ -59,7 +60,7 @@ def type_cells(frame: pl.DataFrame, kinds: Mapping[Any, str] | None = None) -> p
 
 def read_cells(
     frame: pl.DataFrame, known: Mapping[str, Column]
-) -> tuple[pl.DataFrame, dict[str, str]]:
+) -> tuple[pl.DataFrame, dict[str, tuple[str, ...]]]:
     """Type a frame, given what is known of its columns. Return it with their conventions."""
     texts = [
         (cells, known.get(cells.name) or Column(cells.name, ""))
@@ -76,10 +77,13 @@ def read_cells(
                 pending.append(result)
             elif result is not None:
                 typed[cells.name] = result
-    in_table = set(conventions.values()).union(*(readings.proven() for readings in pending))
+    in_table = set().union(*conventions.values(), *(readings.proven() for readings in pending))
     for readings in pending:
         cells = frame[readings.cells.name]
         conventions[cells.name], values = _settle(cells, readings, in_table)
+        if readings.folded.str.contains("%", literal=True).any():
+            conventions[cells.name] += (PERCENT,)
+            values = _settle_percent(cells, readings, values)
         typed[cells.name] = _spread(cells, readings.cells, values)
     if typed:
         frame = pl.DataFrame([typed.get(cells.name, cells) for cells in frame])
@@ -104,7 +108,7 @@ def _read_column(cells: pl.Series, column: Column) -> _Readings | pl.Series | No
             return _spread(cells, distinct, truth)
     if column.kind in ("", "embedding") and folded.str.contains(r"^\[[-+\d.e, ]+\]$").all():
         lists = folded.str.extract_all(r"[^\[\], ]+").cast(pl.List(pl.Float64), strict=False)
-        if lists.list.len().n_unique() == 1:
+        if (lists.list.drop_nulls().list.len() == lists.list.len()).all():
             return _spread(cells, distinct, lists)
     folded = ascii_digits(folded)
     for kind in candidates:
@@ -148,26 +152,28 @@ def _not_a(kind: str, column: Column) -> str:
     )
 
 
-def _settle(cells: pl.Series, readings: _Readings, in_table: set[str]) -> tuple[str, pl.Series]:
+def _settle(
+    cells: pl.Series, readings: _Readings, in_table: set[str]
+) -> tuple[tuple[str, ...], pl.Series]:
     """Choose a convention for the cells that can be read in two ways, and return all values."""
     column, (first, second) = readings.column, readings.values
     both, proven = {first.name, second.name}, readings.proven()
     torn = (first != second).fill_null(False)
     if not torn.any():
-        return (proven.pop() if len(proven) == 1 else ""), first.fill_null(second)
+        return (tuple(proven) if len(proven) == 1 else ()), first.fill_null(second)
     likely = likely_mark if POINT in both else likely_order
     for evidence in (
         set() if column.width else {column.declared},
         proven,
         in_table,
         _plausible(readings.values.filter(torn), column),
-        {column.convention},
+        set(column.conventions),
         {likely(readings.folded)},
     ):
         if len(evidence & both) == 1:
             (convention,) = evidence & both
             chosen, other = (first, second) if convention == first.name else (second, first)
-            return convention, chosen.fill_null(other)
+            return (convention,), chosen.fill_null(other)
     if column.width:
         form = "1234.5" if POINT in both else "2021-12-31"
         advice = f"Write the column in the form {form}."
@@ -175,6 +181,17 @@ def _settle(cells: pl.Series, readings: _Readings, in_table: set[str]) -> tuple[
         advice = f"Say which with {how_to_declare(column.name, first.name)}, or {second.name}."
     problem = f"can be read as {first.name} or as {second.name}, and nothing settles it. {advice}"
     raise _cell_error(cells, readings.cells.filter(torn), problem)
+
+
+def _settle_percent(cells: pl.Series, readings: _Readings, values: pl.Series) -> pl.Series:
+    """12% is 0.12, unless the fitted column plainly counted percentage points."""
+    column, signed = readings.column, readings.folded.str.contains("%", literal=True)
+    if PERCENT not in column.conventions and max(column.magnitudes, default=0) > 10:
+        return values.zip_with(~signed, values * 100)
+    if (unsigned := ~signed & (values.abs() > 1)).any():
+        problem = "has no percent sign, unlike other cells. Write all of them in one way."
+        raise _cell_error(cells, readings.cells.filter(unsigned), problem)
+    return values
 
 
 def _plausible(values: pl.DataFrame, column: Column) -> set[str]:

@@ -7,7 +7,7 @@ from spherecover.columns.reduction import Projection
 from spherecover.columns.spelling import find_names
 from spherecover.errors import InputError
 
-POINT, COMMA = "decimal-point", "decimal-comma"
+POINT, COMMA, PERCENT = "decimal-point", "decimal-comma", "percent"
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 
 KINDS = {
@@ -40,8 +40,8 @@ class Column(NamedTuple):
         The number of features that it gives.
     declared : str
         The key of ``KINDS`` that the user gave, if any.
-    convention : str
-        The decimal mark or the order of day and month that its text followed, if it showed one.
+    conventions : tuple of str
+        What its text showed: a decimal mark, an order of day and month, percent signs.
     magnitudes : tuple of float
         The least and the largest absolute value of a number column.
     levels : tuple of str
@@ -55,7 +55,7 @@ class Column(NamedTuple):
     reason: str = ""
     width: int = 0
     declared: str = ""
-    convention: str = ""
+    conventions: tuple[str, ...] = ()
     magnitudes: tuple[float, ...] = ()
     levels: tuple[str, ...] = ()
     projection: Projection | None = None

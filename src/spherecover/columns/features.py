@@ -72,7 +72,8 @@ def encode_lists(cells: pl.Series, width: int) -> np.ndarray:
         raise CellError(cells.name, row, f"expected a list of {width} numbers.")
     lengths = _lengths(cells).fill_null(0)
     if len(odd := ((lengths != width) & (lengths > 0)).arg_true()):
-        raise CellError(cells.name, odd[0], f"expected {width} numbers, not {lengths[odd[0]]}.")
+        problem = f"expected {width} numbers, not {lengths[odd[0]]}. An embedding has one length."
+        raise CellError(cells.name, odd[0], problem)
     filled = lengths > 0
     floats = pl.Float32 if cells.dtype.inner == pl.Float32 else pl.Float64
     values = (cells if filled.all() else cells.filter(filled)).cast(pl.Array(floats, width))

@@ -26,15 +26,15 @@ def earlier_output(names: Sequence[str]) -> set[str]:
     return {folded[name] for trio in sets if folded.keys() >= set(trio) for name in trio}
 
 
-def describe(cells: pl.Series) -> Column:
+def describe(cells: pl.Series, keep_constant: bool) -> Column:
     """Decide the kind of a column whose text, if it spelt values, has been read."""
     name, dtype = cells.name, cells.dtype
     if cells.null_count() == len(cells):
         return Column(name, "ignored", "empty")
     if dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean:
-        return _describe_values(cells)
+        return _describe_values(cells, keep_constant)
     if dtype in (pl.String, pl.Categorical, pl.Enum):
-        return _describe_words(cells)
+        return _describe_words(cells, keep_constant)
     if isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_numeric():
         return Column(name, "embedding", "lists of numbers")
     return Column(name, "ignored", f"its type, {dtype}, gives no features")
@@ -51,14 +51,14 @@ def as_numbers(cells: pl.Series) -> np.ndarray:
     return (cells if cells.dtype == pl.Float32 else cells.cast(pl.Float64)).to_numpy()
 
 
-def _describe_values(cells: pl.Series) -> Column:
+def _describe_values(cells: pl.Series, keep_constant: bool) -> Column:
     name, values = cells.name, as_numbers(cells)
     values = values[~np.isnan(values)]
     if not len(values):
         return Column(name, "ignored", "empty")
-    if values.min() == values.max():
-        if len(values) < len(cells) and cells.dtype == pl.Boolean:
-            return Column(name, "category", "one value, or none")
+    if values.min() == values.max() and not keep_constant:
+        if len(values) < len(cells) and values[0] == 1:
+            return Column(name, "category", "ticked or blank")
         return Column(name, "constant", "one value")
     if not cells.dtype.is_numeric():
         return Column(name, "boolean" if cells.dtype == pl.Boolean else "date")
@@ -97,12 +97,12 @@ def _named_id(name: str, distinct: int, rows: int) -> str:
     return ""
 
 
-def _describe_words(cells: pl.Series) -> Column:
+def _describe_words(cells: pl.Series, keep_constant: bool) -> Column:
     name, (levels, counts) = cells.name, level_counts(cells)
     distinct, rows = len(levels), int(counts.sum())
     if not distinct:
         return Column(name, "ignored", "empty")
-    if distinct == 1 and rows == len(cells):
+    if distinct == 1 and rows == len(cells) and not keep_constant:
         return Column(name, "constant", "one value")
     if reason := _named_id(name, distinct, rows):
         return Column(name, "id", reason)

@@ -24,6 +24,7 @@ def read_numbers(cells: pl.Series) -> pl.DataFrame:
         .str.replace(r"^%|%(\)?)$", "$1")
         .str.strip_chars()
         .str.replace(r"[.,]-$", "")  # a round price: "12,-"
+        .replace({"-": "0", "∞": "inf", "-∞": "-inf"})  # accountants write zero as "$ -"
         .str.replace(r"^\( ?(.*?) ?\)$|^(.*\d) ?-$|^- (.*)$", "-$1$2$3")
     )
     divisor = cells.str.contains("%", literal=True).cast(pl.Float64) * 99 + 1

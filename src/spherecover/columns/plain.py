@@ -17,7 +17,7 @@ _FRACTION = re.compile(r"^-?(?:0|\d{4,}|\d+(?=[.,](?!\d{3}$)))([.,])\d+$", re.MU
 
 def read_plain(
     texts: list[tuple[pl.Series, Column]],
-) -> tuple[dict[str, pl.Series], dict[str, str]]:
+) -> tuple[dict[str, pl.Series], dict[str, tuple[str, ...]]]:
     """Read the columns that hold only plain numbers or ISO dates, and their decimal marks.
 
     The first rows only propose a cast. It is kept if it reads every filled cell, and then the
@@ -47,7 +47,7 @@ def read_plain(
         complete = values.null_count() == cells.null_count()
         if complete or cells.filter(values.is_null()).is_in(_MARKERS).all():
             typed[cells.name] = values.rename(cells.name)
-            conventions[cells.name] = marks.get(values.name, "")
+            conventions[cells.name] = (mark,) if (mark := marks.get(values.name)) else ()
     return typed, conventions
 
 

@@ -106,7 +106,7 @@ def learn_schema(
             columns = _completed(frame, [declared.get(c.name, c) for c in columns], rows)
     owners = np.repeat(np.arange(len(columns)), [column.width for column in columns])
     if not len(owners):
-        unused = listed([f"{column.name}: {column.reason}" for column in columns])
+        unused = "; ".join(f"{column.name!r}: {column.reason}" for column in columns[:10])
         raise InputError(
             f"No usable column is left ({unused}). To use one all the same, declare its kind "
             "with --column (in Python, columns=)."
@@ -123,13 +123,11 @@ def _frame_columns(
         for name in earlier_output(frame.columns)
     } | declared_columns(frame.columns, kinds)
     frame, conventions = read_cells(frame, known)
-    columns = [known.get(cells.name) or describe(cells) for cells in frame]
-    if scale is not True or all(column.kind == "constant" for column in columns):
-        # A constant coordinate belongs to the geometry; and equal rows can still vote.
-        for position, cells in enumerate(frame):
-            if columns[position].kind == "constant" and cells.dtype.is_numeric():
-                columns[position] = Column(cells.name, "number")
-    columns = [column._replace(convention=conventions.get(column.name, "")) for column in columns]
+    # A constant coordinate is part of a kept geometry, and rows that are all equal can still vote.
+    columns = [known.get(cells.name) or describe(cells, scale is not True) for cells in frame]
+    if all(column.kind == "constant" for column in columns):
+        columns = [describe(cells, keep_constant=True) for cells in frame]
+    columns = [column._replace(conventions=conventions.get(column.name, ())) for column in columns]
     return _completed(frame, columns, rows)
 
 
