@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from spherecover.columns import cells as cells_module
 from spherecover.columns.cells import type_cells
 from spherecover.columns.column import CellError
+from spherecover.columns.spelling import fold, fold_cell
 from spherecover.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
@@ -38,7 +39,7 @@ def read(cells, kind=None, **others):
     ],
 )
 def test_a_number_is_read_as_its_writer_meant(cell, value):
-    assert read(["7", cell]) == [7, value]
+    assert read(["0", cell]) == [0, value]
 
 
 def test_a_unit_is_dropped_only_if_every_cell_has_it():
@@ -160,6 +161,12 @@ def test_a_month_alone_is_its_first_day():
 def test_an_impossible_date_is_an_error():
     with pytest.raises(CellError, match=r"Row 9.*not a date"):
         read(["2021-02-28"] * 9 + ["2021-02-30"])
+
+
+@seeded
+@given(st.text("aAßİıΣσς Ｅé\u0301\t\n\u00a0\u3000\u200b\ufeff猫①"))
+def test_one_cell_folds_as_many_do(cell):
+    assert fold(pl.Series([cell])).item() == fold_cell(cell)
 
 
 def test_lists_are_read_from_text():

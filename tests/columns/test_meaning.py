@@ -6,7 +6,7 @@ from spherecover.columns.schema import learn_schema
 from spherecover.errors import InputError
 
 rng = np.random.default_rng(0)
-WORDS = np.array("the a red small library tool for of game data fonts perl viewer".split())
+WORDS = ["the", "a", "red", "small", "library", "tool", "for", "of", "game", "data", "fonts"]
 
 
 def kind(name, values):
@@ -30,6 +30,7 @@ def kind(name, values):
         ("Invoice No.", rng.integers(10**9, size=50)),
         ("user_id", ["ann", "bob", "cy"]),
         ("tag", [f"N{row // 3}A{row % 2}" for row in range(300)]),
+        ("tag", [f"U{row}" for row in range(12_000)]),
         ("who", [f"Patient {row}" for row in range(30)]),
         ("key", [rng.bytes(16).hex() for _ in range(30)]),
     ],

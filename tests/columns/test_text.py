@@ -36,7 +36,7 @@ def test_the_nearest_text_shares_words_in_any_script():
 
 def test_order_spelling_and_blocks_change_nothing(monkeypatch):
     rows = encode_text(learn_text(TEXTS), TEXTS)
-    monkeypatch.setattr(text, "_BLOCK_CHARACTERS", 20)
+    monkeypatch.setattr(text, "_WORK_A_CHARACTER", 1e9)
     retyped = TEXTS.str.to_uppercase().str.replace_all(" ", "  ").reverse()
     assert_array_equal(encode_text(learn_text(retyped), retyped), rows[::-1])
 

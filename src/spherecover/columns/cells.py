@@ -16,10 +16,10 @@ from spherecover.columns.column import (
 from spherecover.columns.dates import likely_order, read_dates
 from spherecover.columns.numbers import likely_mark, read_numbers
 from spherecover.columns.plain import read_plain
-from spherecover.columns.spelling import MISSING, TRUTH, ascii_digits, fold
+from spherecover.columns.spelling import MISSING, TRUTH, ascii_digits, fold, fold_cell
 
 _READERS = {"number": read_numbers, "date": read_dates}
-_PROBE = 300  # distinct cells tried before a long column is parsed whole
+_PROBE = 300  # cells tried before a long column is parsed whole
 
 
 class _Readings(NamedTuple):
@@ -92,9 +92,10 @@ def read_cells(
 
 def _read_column(cells: pl.Series, column: Column) -> _Readings | pl.Series | None:
     """Parse a column's distinct cells. Return None if it stays text."""
+    if not column.kind and _plainly_words(cells):
+        return None
     distinct, counts = cells.rename("cell").drop_nulls().cast(pl.String).value_counts()
-    candidates = _candidates(distinct, column, cells.dtype)
-    if not candidates and len(distinct) > _PROBE:
+    if not column.kind and not any(map(_could_be_value, distinct)):
         return None
     folded = fold(distinct)
     filled = ~folded.is_in(MISSING)
@@ -110,10 +111,12 @@ def _read_column(cells: pl.Series, column: Column) -> _Readings | pl.Series | No
         lists = folded.str.extract_all(r"[^\[\], ]+").cast(pl.List(pl.Float64), strict=False)
         if (lists.list.drop_nulls().list.len() == lists.list.len()).all():
             return _spread(cells, distinct, lists)
+    if not column.kind and not folded.str.contains(r"\d").any():
+        return None
     folded = ascii_digits(folded)
-    for kind in candidates:
+    for kind in _kinds_to_try(column, cells.dtype):
         values = _READERS[kind](folded)
-        stray = values.select(pl.all_horizontal(pl.all().is_null())).to_series()
+        stray = _unread(values)
         if column.kind or _few(stray, counts):
             if stray.any() and (column.declared != kind or (stray.all() and not column.width)):
                 raise _cell_error(cells, distinct.filter(stray), _not_a(kind, column))
@@ -121,18 +124,30 @@ def _read_column(cells: pl.Series, column: Column) -> _Readings | pl.Series | No
     return None
 
 
-def _candidates(distinct: pl.Series, column: Column, dtype: pl.DataType) -> list[str]:
-    """The kinds worth trying on a column."""
+def _plainly_words(cells: pl.Series) -> bool:
+    """Whether a sample shows that a long, varied column is not worth parsing whole."""
+    if len(cells) < 10 * _PROBE:
+        return False
+    probe = cells.gather_every(len(cells) // _PROBE).cast(pl.String).drop_nulls().unique()
+    if len(probe) < _PROBE / 2 or probe.str.starts_with("[").any():
+        return False
+    probe = ascii_digits(fold(probe))
+    return all(_unread(read(probe)).sum() > 0.8 * len(probe) for read in _READERS.values())
+
+
+def _could_be_value(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) or fold_cell(cell) in TRUTH
+
+
+def _kinds_to_try(column: Column, dtype: pl.DataType) -> list[str]:
     if column.kind:
         return ["date" if column.kind == "date" else "number"]
-    if not distinct.str.contains(r"\d").any():
-        return []
-    kinds = ["number", "date"] if dtype == pl.String else ["date"]  # categorical codes stay codes
-    if len(distinct) <= _PROBE or distinct.str.starts_with("[").any():
-        return kinds
-    probe = ascii_digits(fold(distinct.head(_PROBE)))
-    probe = probe.filter(~probe.is_in(MISSING))
-    return [kind for kind in kinds if min(_READERS[kind](probe).null_count().row(0)) < 0.8 * _PROBE]
+    return ["number", "date"] if dtype == pl.String else ["date"]  # categorical codes stay codes
+
+
+def _unread(values: pl.DataFrame) -> pl.Series:
+    first, second = values
+    return first.is_null() & second.is_null()
 
 
 def _few(stray: pl.Series, counts: pl.Series) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 
 from spherecover.errors import InputError
 
-Table = np.ndarray | sparse.csr_array | pl.DataFrame
+Table: TypeAlias = np.ndarray | sparse.csr_array | pl.DataFrame
 
 
 def is_frame(X: Any) -> bool:
@@ -75,7 +75,7 @@ def array_frame(array: Any) -> pl.DataFrame:
 def _checked(X: Any) -> Any:
     try:
         if isinstance(X, np.ma.MaskedArray):
-            X = np.where(X.mask, np.nan if X.dtype.kind in "fiub" else None, X.data)
+            X = X.astype(float if X.dtype.kind in "fiub" else object).filled(np.nan)
         elif not sparse.issparse(X):
             X = np.asarray(X)
         X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
@@ -104,7 +104,7 @@ def _from_series(name: str, series: Any) -> pl.Series:
         return _from_numpy(name, series.to_numpy())
     if dtype.kind in "fiu":
         return pl.Series(name, series.to_numpy(np.float64, na_value=np.nan))
-    cells = _from_numpy(name, np.where(series.isna(), None, series.to_numpy(object)))
+    cells = _from_numpy(name, series.astype(object).to_numpy(na_value=None))
     return cells.cast(pl.Categorical) if dtype.name == "category" else cells
 
 

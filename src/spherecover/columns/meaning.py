@@ -8,14 +8,17 @@ import polars as pl
 
 from spherecover.columns.categories import MAX_LEVELS, level_counts
 from spherecover.columns.column import Column
-from spherecover.columns.spelling import fold_name
+from spherecover.columns.spelling import fold, fold_name
 
 _ID_NAME = re.compile(
     r"(^|\W)(id|uuid|guid|identifier)$|^id\W|(编号|序号|番号)$"
     r"|^(|#|№|index|idx|row|rowid|row ?(names?|number|num|no|nr)|unnamed\W*\d+)$"
 )
 _SERIAL_NAME = re.compile(r"(^|\W)(number|num|no|nr|serial|key|code|ref|#)\.?$")
-_FEW_VALUES = 20
+_CODE = re.compile(
+    r"(?:[!-~]+ )?[!-/:-~]*[0-9][!-~]*"
+)  # a word with a digit, perhaps after another
+_FEW_VALUES, _MANY_VALUES = 20, 10_000
 
 
 def earlier_output(names: Sequence[str]) -> set[str]:
@@ -98,8 +101,13 @@ def _named_id(name: str, distinct: int, rows: int) -> str:
 
 
 def _describe_words(cells: pl.Series, keep_constant: bool) -> Column:
-    name, (levels, counts) = cells.name, level_counts(cells)
-    distinct, rows = len(levels), int(counts.sum())
+    name, spellings = cells.name, cells.cast(pl.String).unique()
+    if len(spellings) > _MANY_VALUES:  # so many hardly merge, and a sample shows their form
+        distinct, rows = len(spellings), cells.count()
+        levels = fold(spellings.gather(spellings.hash().arg_sort().head(_MANY_VALUES))).to_list()
+    else:
+        counts = level_counts(cells)
+        distinct, rows, levels = len(counts), counts.total(), list(counts)
     if not distinct:
         return Column(name, "ignored", "empty")
     if distinct == 1 and rows == len(cells) and not keep_constant:
@@ -107,11 +115,11 @@ def _describe_words(cells: pl.Series, keep_constant: bool) -> Column:
     if reason := _named_id(name, distinct, rows):
         return Column(name, "id", reason)
     varied = rows < 2 * distinct
-    codes = levels.str.contains(r"^(?:[[:graph:]]+ )?[[:graph:]]*\d[[:graph:]]*$").sum()
-    if varied and distinct >= 10 and codes >= 0.9 * distinct:
+    codes = np.mean([bool(_CODE.fullmatch(level)) for level in levels])
+    if varied and distinct >= 10 and codes >= 0.9:
         return Column(name, "id", "codes with under two rows a value")
     # Bytes measure length fairly in scripts that use no spaces.
-    phrases = levels.str.len_bytes().sum() >= 12 * distinct and codes < distinct / 2
+    phrases = codes < 0.5 and len("".join(levels).encode()) >= 12 * len(levels)
     if (varied and (phrases or distinct > _FEW_VALUES)) or (phrases and distinct > MAX_LEVELS):
         return Column(name, "text", f"{distinct:,} different texts")
     kept = f", of which the commonest {MAX_LEVELS} are used" if distinct > MAX_LEVELS else ""

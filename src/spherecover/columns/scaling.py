@@ -7,13 +7,15 @@ import numpy as np
 from spherecover.columns.reduction import WIDE, Projection, learn_projection, project, sample_rows
 from spherecover.columns.schema import Schema
 from spherecover.kernels.interpolate import add_curves
+from spherecover.kernels.threads import run_blocks
 
 KNOTS = 24
 RANK_SHARE = 0.5
 FLAG_STEP = 1.4  # between the two values of a flag: a z-score would blow up a rare one
 BLOCK_WEIGHT = 4  # the number of columns that a text or an embedding weighs beside others
 _FARTHEST = 1e15  # squares and their sums stay finite in float32
-_BLOCK_CELLS = 65_536
+_BLOCK_CELLS = 32_768
+_WORK_A_CELL = 300
 
 
 class Curves(NamedTuple):
@@ -88,7 +90,8 @@ def rank_scaling(matrix: np.ndarray, schema: Schema) -> Scaling:
     scaling = Scaling(fills, offsets, divisors, curves)
     if width <= WIDE:
         return scaling
-    return scaling._replace(projection=learn_projection(_scaled_sample(scaling, matrix)))
+    sample = sample_rows(apply_scaling(scaling, matrix))  # scaled first: units must not choose it
+    return scaling._replace(projection=learn_projection(sample))
 
 
 def _rank_curve(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -114,11 +117,6 @@ def _moments(matrix: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.n
         squares += np.einsum("ij,ij->j", block, block)
     means = sums / counts.clip(1)
     return origin + means, np.sqrt((squares / counts.clip(1) - means**2).clip(0))
-
-
-def _scaled_sample(scaling: Scaling, matrix: np.ndarray) -> np.ndarray:
-    """Sample the rows by their scaled values, which units do not change."""
-    return sample_rows(apply_scaling(scaling, matrix))
 
 
 def _sorted_values(column: np.ndarray, is_level: bool) -> np.ndarray:
@@ -156,25 +154,33 @@ def apply_scaling(scaling: Scaling, matrix: np.ndarray) -> np.ndarray:
     It is float32 for ``rank_scaling`` and float64 for ``range_scaling``, except that rows which
     ``range_scaling`` leaves unchanged keep their type and are not copied.
     """
-    fills, offsets, divisors, curves, projection = scaling
+    _, offsets, divisors, curves, projection = scaling
     unchanged = curves is None and not offsets.any() and (divisors == 1).all()
     if unchanged and not np.isnan(matrix).any():
         return np.ascontiguousarray(matrix)
     width = matrix.shape[1] if projection is None else projection.components.shape[1]
     scaled = np.empty((len(matrix), width), np.float64 if curves is None else np.float32)
-    for rows in _blocks(matrix):
-        block = matrix[rows].astype(np.float64, order="C")
-        np.copyto(block, fills, where=np.isnan(block))
-        with np.errstate(over="ignore"):
-            block -= offsets
-            block /= divisors
-        if not unchanged:
-            np.minimum(np.maximum(block, -_FARTHEST, out=block), _FARTHEST, out=block)
-        if curves is not None:
-            block = block.astype(np.float32)
-            add_curves(block, *curves)
-        scaled[rows] = block if projection is None else project(projection, block)
+
+    def scale_rows(rows: slice) -> None:
+        given, results = matrix[rows], scaled[rows]
+        for part in _blocks(given):
+            results[part] = _scale_block(scaling, given[part])
+
+    run_blocks(scale_rows, len(matrix), _WORK_A_CELL * matrix.shape[1], "Scaling the rows")
     return scaled
+
+
+def _scale_block(scaling: Scaling, rows: np.ndarray) -> np.ndarray:
+    block = rows.astype(np.float64, order="C")
+    np.copyto(block, scaling.fills, where=np.isnan(block))
+    with np.errstate(over="ignore"):
+        block -= scaling.offsets
+        block /= scaling.divisors
+    block.clip(-_FARTHEST, _FARTHEST, out=block)
+    if scaling.curves is not None:
+        block = block.astype(np.float32)
+        add_curves(block, *scaling.curves)
+    return block if scaling.projection is None else project(scaling.projection, block)
 
 
 def by_column(schema: Schema, scaling: Scaling, parts: np.ndarray) -> np.ndarray:

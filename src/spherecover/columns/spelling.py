@@ -2,11 +2,8 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import TypeVar
 
 import polars as pl
-
-Text = TypeVar("Text", pl.Series, pl.Expr)
 
 MISSING = [
     *("", "?", "-", "--", "---", "–", "—", ".", "..", "..."),
@@ -28,7 +25,7 @@ _DIGITS = {
 _SIGNS = {"−": "-", "–": "-", "‐": "-", "’": "'", "٫": ".", "٬": "'", "٪": "%"}
 
 
-def fold(text: Text) -> Text:
+def fold(text: pl.Series) -> pl.Series:
     """Remove the differences of letter case, spacing and Unicode form.
 
     Examples
@@ -46,14 +43,22 @@ def fold(text: Text) -> Text:
     )
 
 
-def ascii_digits(text: Text) -> Text:
+def ascii_digits(text: pl.Series) -> pl.Series:
     """Write other scripts' digits, minus signs and separators as ASCII."""
     return text.str.replace_many(_DIGITS | _SIGNS)
 
 
+def fold_cell(cell: str) -> str:
+    """Do for one string what ``fold`` does for many."""
+    folded = unicodedata.normalize("NFKC", cell).upper().lower()
+    if not folded.isprintable():
+        folded = "".join(char for char in folded if unicodedata.category(char) != "Cf")
+    return " ".join(folded.split())
+
+
 def fold_name(name: str) -> str:
     """Fold a column's name, in which an underscore counts as a space."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    return fold_cell(name.replace("_", " "))
 
 
 def find_names(wanted: Sequence[str], names: Sequence[str]) -> list[str | None]:

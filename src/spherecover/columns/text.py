@@ -6,11 +6,12 @@ from scipy import sparse
 
 from spherecover.columns.reduction import Projection, evenly, learn_projection
 from spherecover.columns.spelling import MISSING, fold
+from spherecover.kernels.threads import run_blocks
 
 _LONGEST_GRAM = 4
 _BITS = 20
 _MAX_CHARACTERS = 2_000
-_BLOCK_CHARACTERS = 500_000
+_WORK_A_CHARACTER = 10_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # saved models depend on this hash
 
 
@@ -29,10 +30,13 @@ def encode_text(projection: Projection, texts: pl.Series) -> np.ndarray:
     texts = _prepared(texts)
     features = np.full((len(texts), projection.components.shape[1]), np.nan, np.float32)
     filled, texts = texts.is_not_null().arg_true().to_numpy(), texts.drop_nulls()
-    blocks = np.cumsum(texts.str.len_chars().to_numpy(), dtype=np.int64) // _BLOCK_CHARACTERS
-    for block in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(blocks)) + 1):
-        rows = _count_grams(texts.gather(block))[:, projection.inputs] @ projection.components
+
+    def encode_block(block: slice) -> None:
+        rows = _count_grams(texts[block])[:, projection.inputs] @ projection.components
         features[filled[block]] = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-30)
+
+    characters = texts.str.len_chars().to_numpy().sum() / max(len(texts), 1)
+    run_blocks(encode_block, len(texts), _WORK_A_CHARACTER * characters, "Reading the text")
     return features
 
 
