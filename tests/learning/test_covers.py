@@ -126,7 +126,7 @@ def test_locating_equals_the_oracle(kind, radius, fallback):
     measure = np.where(
         (status == COVERED)[:, None], np.where(inside, apart - covers.radii, np.inf), gaps
     )
-    least = measure <= measure.min(axis=1, keepdims=True) + 1e-9 * (apart + 2 * covers.radii)
+    least = measure <= measure.min(axis=1, keepdims=True) + 1e-9 * (apart + 2 * covers.radii.max())
     assert_array_equal(cover, least.argmax(axis=1))
     assert_array_equal(locate(index, queries).cover, np.where(status == COVERED, cover, -1))
     margins = [gaps[:, covers.labels == label].min(axis=1, initial=np.inf) for label in range(3)]

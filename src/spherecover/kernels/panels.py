@@ -1,41 +1,41 @@
 """Rows packed for the tile: float32, 64 to a panel, feature by feature, each panel in a box."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
 
+from spherecover.kernels import bounds
 from spherecover.kernels.compiling import as_rows, kernel
 from spherecover.kernels.simd import LANES, Array, Code, aligned, vector_code
 from spherecover.kernels.threads import run_blocks
 from spherecover.kernels.tree import Tree, grow_tree
 
 
+class Packed(NamedTuple):
+    """What the sweep reads. 64 rows make a panel, and the boxes of 64 panels make a shelf."""
+
+    values: np.ndarray  # (panels, d + 1, LANES): -2x, then |x|², which is NaN in an empty lane
+    spans: np.ndarray  # (panels, LANES): the radii, scaled and stretched
+    labels: np.ndarray  # (panels, LANES)
+    positions: np.ndarray  # (panels, LANES): the row in each lane
+    boxes: np.ndarray  # (shelves, d, 2, LANES): each panel's low and high corner
+    slack: float
+
+
 class Panels(NamedTuple):
     """Rows ready to be searched. A row with a radius is a ball.
 
-    The float32 fields hold ``x = (row - origin) * scale``, which keeps the digits that tell rows
-    apart and is far from overflow and underflow.
+    They are packed as ``x = (row - origin) * scale``, which keeps the digits that tell rows apart
+    and is far from overflow and underflow.
     """
 
-    rows: np.ndarray  # (n, d), as given
-    radii: np.ndarray  # (n,), as given
-    positions: np.ndarray  # (panels, LANES): the row in each lane
-    labels: np.ndarray  # (panels, LANES)
-    values: np.ndarray  # (panels, d + 1, LANES): -2x, then |x|², which is NaN in an empty lane
-    spans: np.ndarray  # (panels, LANES): the radii, scaled and rounded up
-    boxes: np.ndarray  # (panels / LANES, d, 2, LANES): each panel's low and high corner
+    rows: np.ndarray
+    radii: np.ndarray
     origin: np.ndarray
     scale: float
     tree: Tree
-
-
-def slack(features: int) -> float:
-    """Bound the tile's rounding: it errs by under ``slack * (|q|² + distance² / 4)``.
-
-    Its sum errs by at most ``(d + 16) 2⁻²⁴ (|q| + |x|)²``, and ``|x| <= |q| + distance``.
-    """
-    return 8 * (features + 16) * 2.0**-24
+    packed: Packed
 
 
 def pack(
@@ -53,7 +53,8 @@ def pack(
     origin = sample[len(sample) // 2].astype(np.float64)
     extent = max(float(rows.max(initial=0)), -float(rows.min(initial=0)), radii.max(), 1e-200)
     scale = 2.0**30 / float(extent)
-    spans = (radii[positions] * (scale * (1 + slack(features)))).astype(np.float32)
+    slack = bounds.slack(features)
+    spans = (radii[positions] * (scale * (1 + slack))).astype(np.float32)
     values = aligned(len(positions), features + 1)
     boxes = aligned(-(-len(positions) // LANES), features, 2)
     boxes[-1] = np.nan
@@ -63,14 +64,25 @@ def pack(
 
     run_blocks(fill, len(positions), LANES * features * 100, "Packing rows")
     values[-1, -1, (count - 1) % LANES + 1 :] = np.nan
-    return Panels(
-        rows, radii, positions, labels[positions], values, spans, boxes, origin, scale, tree
-    )
+    packed = Packed(values, spans, labels[positions], positions, boxes, slack)
+    return Panels(rows, radii, origin, scale, tree, packed)
 
 
 def without_radii(panels: Panels) -> Panels:
     """Return the centres of packed balls."""
-    return panels._replace(radii=np.zeros_like(panels.radii), spans=np.zeros_like(panels.spans))
+    packed = panels.packed._replace(spans=np.zeros_like(panels.packed.spans))
+    return panels._replace(radii=np.zeros_like(panels.radii), packed=packed)
+
+
+def label_setter(panels: Panels) -> Callable[[int, int], None]:
+    """Return a function ``(row, label)`` that relabels a packed row, in place."""
+    lanes = panels.packed.positions.ravel()[: len(panels.rows)].argsort()
+    labels = panels.packed.labels.ravel()
+
+    def set_label(row: int, label: int) -> None:
+        labels[lanes[row]] = label
+
+    return set_label
 
 
 @kernel
@@ -93,17 +105,24 @@ def _fill(
                 values[panel, feature, lane] = (rows[row, feature] - origin[feature]) * scale
             values[panel, features, lane] = 0.0
         for feature in range(features):
-            low, high = _finish_feature(values, spans, panel, feature, features)
-            boxes[panel // LANES, feature, 0, panel % LANES] = low
-            boxes[panel // LANES, feature, 1, panel % LANES] = high
+            _finish(values, spans, panel, feature, features, boxes, panel // LANES, panel % LANES)
 
 
-@vector_code(types.UniTuple(types.float32, 2))
-def _finish_feature(
-    code: Code, values: Array, spans: Array, panel: Any, feature: Any, norms: Any
-) -> Any:
-    """Add a feature to the panel's norms, turn it into -2x, and return the range of its balls."""
+@vector_code()
+def _finish(
+    code: Code,
+    values: Array,
+    spans: Array,
+    panel: Any,
+    feature: Any,
+    norms: Any,
+    boxes: Array,
+    shelf: Any,
+    box: Any,
+) -> None:
+    """Add a feature to the panel's norms and to its box, and turn it into -2x."""
     x, span = values.load(panel, feature), spans.load(panel)
     values.store(x.multiply_add(x, values.load(panel, norms)), panel, norms)
     values.store(x * -2, panel, feature)
-    return code.pair((x - span).least(), code.builder.fneg((x * -1 - span).least()))
+    boxes.store((x - span).folded(1), shelf, feature, 0, box)
+    boxes.store((x * -1 - span).folded(1) * -1, shelf, feature, 1, box)

@@ -54,7 +54,7 @@ def nearest(
 def enclose(panels: Panels, centers: np.ndarray, limits: np.ndarray) -> Enclosed:
     """Find the rows that are no farther from each centre than its limit."""
     count = len(centers)
-    members = np.zeros((count, len(panels.values)), np.int64)
+    members = np.zeros((count, len(panels.packed.values)), np.int64)
     enclosed = Enclosed(members, np.zeros(count, np.intp), np.zeros(count), np.zeros(centers.shape))
 
     def settle(queries: Queries, slots: np.ndarray) -> None:
@@ -90,7 +90,9 @@ def _ask(
         block_points = np.ascontiguousarray(points[slots], np.float64)
         settle(Queries(block_points, homes[slots], each_limit[slots], each_friend[slots]), slots)
 
-    run_blocks(task, len(points), panels.values.size + 30_000, "Searching", block_size(panels))
+    run_blocks(
+        task, len(points), panels.packed.values.size + 30_000, "Searching", block_size(panels)
+    )
 
 
 @subroutine

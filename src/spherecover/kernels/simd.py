@@ -51,18 +51,19 @@ class Vector:
         return self._new(self._call("sqrt"))
 
     def minimum(self, other: Any) -> "Vector":
+        """The lesser lanes. Where either is NaN, ``other``'s; so too in ``maximum``."""
         return self.choose("<", other, self, other)
 
     def maximum(self, other: Any) -> "Vector":
         return self.choose(">", other, self, other)
 
-    def least(self) -> ir.Value:
-        """The smallest lane, as a scalar."""
-        folded, count = self, self.value.type.count
-        while count := count // 2:
-            low, high = range(count), range(count, 2 * count)
-            folded = folded.shuffle(folded, low).minimum(folded.shuffle(folded, high))
-        return self.builder.extract_element(folded.value, _INT(0))
+    def folded(self, lanes: int) -> "Vector":
+        """Fold the vector in half, keeping the lesser lane, until it has this many."""
+        half = self.value.type.count // 2
+        if half < lanes:
+            return self
+        low, high = self.shuffle(self, range(half)), self.shuffle(self, range(half, 2 * half))
+        return low.minimum(high).folded(lanes)
 
     def choose(self, relation: str, other: Any, then: Any, otherwise: Any) -> "Vector":
         """``then`` in the lanes that stand in that relation to ``other``."""
@@ -167,9 +168,6 @@ class Code:
         fits = self.builder.icmp_signed("<", total, below)
         return self.builder.select(fits, total, self.plus(below, -1))
 
-    def pair(self, first: ir.Value, second: ir.Value) -> ir.Value:
-        return cgutils.pack_array(self.builder, [first, second])
-
     def variable(self, vector: Vector) -> "Variable":
         return Variable(self.builder, cgutils.alloca_once_value(self.builder, vector.value))
 
@@ -211,3 +209,8 @@ def vector_code(returns: Any = types.void) -> Callable[[Callable[..., Any]], Cal
 def lowest_bit(code: Code, mask: ir.Value) -> ir.Value:
     """The position of the lowest set bit."""
     return code.builder.cttz(mask, cgutils.true_bit)
+
+
+@vector_code(types.int64)
+def count_bits(code: Code, mask: ir.Value) -> ir.Value:
+    return code.builder.ctpop(mask)

@@ -2,25 +2,24 @@
 
 A row's *gap* is its distance from the query less its radius. Each query has a *reach*: no row with
 a greater gap matters to it. The reach starts at the caller's limit and, in a search for the k
-nearest, falls to the k-th least upper bound seen. Every bound allows for rounding, so the
-shortlist holds every row of the exact answer.
+nearest, falls to the k-th least gap seen. A panel whose box is out of reach is skipped. All of this
+allows for rounding (``bounds``), so the shortlist holds every row of the exact answer.
 """
 
-import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
-from spherecover.kernels.compiling import kernel
-from spherecover.kernels.panels import Panels, slack
-from spherecover.kernels.simd import LANES, Array, Code, aligned, lowest_bit, vector_code
+from spherecover.kernels import bounds
+from spherecover.kernels.compiling import kernel, subroutine
+from spherecover.kernels.panels import Packed, Panels
+from spherecover.kernels.simd import LANES, aligned, count_bits, lowest_bit
 from spherecover.kernels.tile import GROUP, products, squared_box_distances
 
 FEATURE_BLOCK = 96  # so many features of a panel stay in the first-level cache
-SHORTLIST = 1 << 14  # pairs between two settlements, as a rule
-_BEST = 16  # upper bounds that one instruction keeps in order
+SHORTLIST = 1 << 14  # the usual room for pairs between two settlements
+_HUGE = 1e17  # a query this far out could overflow, so all rows are shortlisted for it
 
 
 class Queries(NamedTuple):
@@ -30,6 +29,17 @@ class Queries(NamedTuple):
     homes: np.ndarray  # the panel to start from
     limits: np.ndarray  # the greatest gap of interest
     friends: np.ndarray  # the label whose rows are passed over, or -1
+
+
+class _Block(NamedTuple):
+    """Working memory for the queries that visit the panels together, one entry a query."""
+
+    sums: np.ndarray  # the tile's result for the current panel
+    box_sums: np.ndarray  # and for the boxes of the current shelf
+    state: np.ndarray  # see ``bounds``
+    wanted: np.ndarray  # one bit for each box of the shelf that is within reach
+    pairs: np.ndarray  # the shortlist, one entry a pair
+    pair_sums: np.ndarray
 
 
 def block_size(panels: Panels) -> int:
@@ -43,139 +53,137 @@ def shortlists(panels: Panels, queries: Queries, k: int) -> Iterator[tuple[slice
     points = np.ones((count, features + 1), np.float32)  # the last feature picks up |x|²
     with np.errstate(over="ignore"):
         points[:, :-1] = (queries.points - panels.origin) * panels.scale
-        limits = queries.limits * panels.scale
+        scaled = Queries(points, queries.homes, queries.limits * panels.scale, queries.friends)
 
-    block, room = block_size(panels), SHORTLIST
-    sums, box_sums = aligned(2, min(block, count + GROUP))
-    best = np.empty((len(sums), k + -k % _BEST), np.float32)
-    scratch = sums, box_sums, best, np.empty((len(sums), 3)), np.empty(len(sums), np.int64)
-    start = 0
+    size, room, start = block_size(panels), SHORTLIST, 0
+    sums = aligned(2, size)
+    per_query = sums[0], sums[1], bounds.new_state(size, k), np.empty(size, np.int64)
     while start < count:
-        pairs, scores = np.empty((room, 2), np.int32), np.empty(room, np.float32)
-        done, listed = _sweep(
-            *(panels.values, panels.boxes, panels.spans, panels.labels, panels.positions),
-            *(points, queries.homes, limits, queries.friends, k, slack(features)),
-            *(start, block, *scratch, pairs, scores),
-        )
+        block = _Block(*per_query, np.empty((room, 2), np.int32), np.empty(room, np.float32))
+        done, listed = _sweep(panels.packed, scaled, block, k, start, size)
         if done > start:
-            yield slice(start, done), pairs[:listed]
-        elif room < 16 * SHORTLIST or block == GROUP:  # one block's shortlist did not fit
+            yield slice(start, done), block.pairs[:listed]
+        elif room < 16 * SHORTLIST or size == GROUP:  # not even one block's pairs had room
             room *= 4
         else:
-            block = GROUP
+            size = GROUP
         start = done
 
 
 @kernel
-def _sweep(  # type: ignore[no-untyped-def]
-    values, boxes, spans, labels, positions,
-    points, homes, limits, friends, k, slack,
-    start, block, sums, box_sums, best, state, wanted, pairs, scores,
-):  # fmt: skip
+def _sweep(
+    packed: Packed, queries: Queries, block: _Block, k: int, start: int, size: int
+) -> tuple[int, int]:
     """Sweep blocks of queries from ``start`` on. Return how far it got, and the number of pairs."""
-    features, listed = points.shape[1] - 1, 0
-    shelves = 1
-    while shelves < len(boxes):
+    shelves, listed = 1, np.int64(0)
+    while shelves < len(packed.boxes):
         shelves *= 2
-    while start < len(points) and 2 * listed < len(pairs):
-        size, settled = min(block, len(points) - start), listed
-        queries = points[start : start + size]
-        for q in range(size):
-            norm = 0.0
-            for feature in range(features):
-                norm += float(queries[q, feature]) ** 2
-            state[q, 0] = limits[start + q] + slack * abs(limits[start + q])
-            state[q, 1] = slack * norm + 1e-20
-            state[q, 2] = state[q, 1] - norm
-            if norm > 1e32:
-                state[q, 1] = state[q, 2] = np.inf
-                for feature in range(features):
-                    queries[q, feature] = 1e17
-            for rank in range(best.shape[1]):
-                best[q, rank] = np.inf
-        home = homes[start + size // 2]
+    while start < len(queries.points) and 2 * listed < len(block.pairs):
+        points, friends = queries.points[start : start + size], queries.friends[start:]
+        home, settled = queries.homes[start + len(points) // 2], listed
+        _begin(points, queries.limits[start:], block.state, packed.slack)
+        # Counting with exclusive-or spreads outwards from home, subtree by subtree.
         for outer in range(shelves):
-            shelf = outer ^ (home >> 6)
-            if shelf >= len(boxes):
-                continue
-            near = 0
-            for first in range(0, size, GROUP):
-                squared_box_distances(box_sums, queries, first, boxes, shelf, 0, features, False)
-                for q in range(first, min(first + GROUP, size)):
-                    wanted[q] = _boxes_in_reach(box_sums, q, state[q, 0], state[q, 1])
-                    near |= wanted[q]
-            if not near:
-                continue
-            for inner in range(LANES):
-                box = inner ^ (home & 63)
-                panel = shelf * LANES + box
-                if not near >> box & 1 or panel >= len(values):
-                    continue
-                for low in range(0, features + 1, FEATURE_BLOCK):
-                    high = min(low + FEATURE_BLOCK, features + 1)
-                    for first in range(0, size, GROUP):
-                        last, any_wanted = min(first + GROUP, size), 0
-                        for q in range(first, last):
-                            any_wanted |= wanted[q]
-                        if not any_wanted >> box & 1:
-                            continue
-                        products(sums, queries, first, values, panel, low, high, low > 0)
-                        if high <= features:
-                            continue
-                        for q in range(first, last):
-                            hits = _rows_in_reach(sums, q, spans, panel, state[q, 0], state[q, 2])
-                            if not hits:
-                                continue
-                            hits &= _others(labels, panel, friends[start + q])
-                            if listed + LANES > len(pairs):
-                                return start, settled
-                            margin = 2 * state[q, 1] - state[q, 2]
-                            while hits:
-                                lane = lowest_bit(hits)
-                                hits &= hits - 1
-                                pairs[listed, 0], pairs[listed, 1] = q, panel * LANES + lane
-                                scores[listed] = sums[q, lane]
-                                listed += 1
-                                far = math.sqrt(sums[q, lane] + margin) * (1 + slack)
-                                _admit(best, q, far - spans[panel, lane] * (1 - 2 * slack))
-                            if k:
-                                state[q, 0] = min(state[q, 0], best[q, k - 1])
-                                wanted[q] = _boxes_in_reach(box_sums, q, state[q, 0], state[q, 1])
-        kept = settled
-        for at in range(settled, listed):
-            q, slot = pairs[at, 0], pairs[at, 1]
-            pairs[kept, 0], pairs[kept, 1] = start + q, positions[slot >> 6, slot & 63]
-            kept += scores[at] <= (state[q, 0] + spans[slot >> 6, slot & 63]) ** 2 + state[q, 2]
-        start, listed = start + size, kept
+            shelf = outer ^ (home // LANES)
+            near = _near_boxes(packed, shelf, points, block) if shelf < len(packed.boxes) else 0
+            for inner in range(LANES if near else 0):
+                box = inner ^ (home % LANES)
+                if near >> box & 1 and shelf * LANES + box < len(packed.values):
+                    listed = _visit(packed, shelf * LANES + box, points, friends, block, k, listed)
+                    if listed < 0:
+                        return start, settled
+        listed = _drop_stale(packed, block, start, settled, listed)
+        start += len(points)
     return start, listed
 
 
-@vector_code(types.int64)
-def _boxes_in_reach(code: Code, box_sums: Array, q: Any, reach: Any, error: Any) -> Any:
-    squared = box_sums.load(q)
-    reach = squared.like(reach)
-    return squared.mask("<=", reach.multiply_add(reach, error))
+@subroutine
+def _begin(points: np.ndarray, limits: np.ndarray, state: np.ndarray, slack: float) -> None:
+    for q in range(len(points)):
+        norm = 0.0
+        for feature in range(points.shape[1] - 1):
+            norm += points[q, feature] * points[q, feature]
+        error = slack * norm + 1e-20  # the second term is for underflow
+        if norm > 0.01 * _HUGE**2:
+            norm, error = 0.0, np.inf
+            for feature in range(points.shape[1] - 1):
+                points[q, feature] = _HUGE
+        for column in range(state.shape[1]):
+            state[q, column] = np.inf
+        state[q, bounds.REACH] = limits[q] + slack * abs(limits[q])
+        state[q, bounds.NORM], state[q, bounds.ERROR] = norm, error
 
 
-@vector_code(types.int64)
-def _rows_in_reach(
-    code: Code, sums: Array, q: Any, spans: Array, panel: Any, reach: Any, offset: Any
-) -> Any:
-    distance = spans.load(panel) + reach
-    return sums.load(q).mask("<=", distance.multiply_add(distance, offset))
+@subroutine
+def _near_boxes(packed: Packed, shelf: int, points: np.ndarray, block: _Block) -> int:
+    """Measure a shelf of 64 boxes, and return the bits of those that some query wants."""
+    features, near = points.shape[1] - 1, np.int64(0)
+    for first in range(0, len(points), GROUP):
+        squared_box_distances(
+            block.box_sums, points, first, packed.boxes, shelf, 0, features, False
+        )
+    for q in range(len(points)):
+        block.wanted[q] = bounds.boxes_in_reach(block.box_sums, block.state, q)
+        near |= block.wanted[q]
+    return near
 
 
-@vector_code(types.int64)
-def _others(code: Code, labels: Array, panel: Any, friend: Any) -> Any:
-    return labels.load(panel).mask("!=", friend)
+@subroutine
+def _visit(
+    packed: Packed,
+    panel: int,
+    points: np.ndarray,
+    friends: np.ndarray,
+    block: _Block,
+    k: int,
+    listed: int,
+) -> int:
+    """List a panel's rows that are in reach. Return the number of pairs, or -1 if room ran out."""
+    sums, box_sums, state, wanted, pairs, pair_sums = block
+    values, spans, labels, slack = packed.values, packed.spans, packed.labels, packed.slack
+    for low in range(0, points.shape[1], FEATURE_BLOCK):
+        high = min(low + FEATURE_BLOCK, points.shape[1])
+        for first in range(0, len(points), GROUP):
+            last, near = min(first + GROUP, len(points)), np.int64(0)
+            for q in range(first, last):
+                near |= wanted[q]
+            if not near >> (panel % LANES) & 1:
+                continue
+            products(sums, points, first, values, panel, low, high, low > 0)
+            if high < points.shape[1]:
+                continue
+            for q in range(first, last):
+                hits = bounds.rows_in_reach(sums, state, q, spans, labels, panel, friends[q])
+                if not hits:
+                    continue
+                if count_bits(hits) > k + 4 > 4:
+                    bounds.shorten_reach(sums, state, q, spans, labels, panel, friends[q], slack, k)
+                    hits = bounds.rows_in_reach(sums, state, q, spans, labels, panel, friends[q])
+                if listed + LANES > len(pairs):
+                    return -1
+                while hits:
+                    lane = lowest_bit(hits)
+                    hits &= hits - 1
+                    pairs[listed, 0], pairs[listed, 1] = q, panel * LANES + lane
+                    pair_sums[listed] = sums[q, lane]
+                    listed += 1
+                    bounds.admit(state, q, sums[q, lane], spans[panel, lane], slack)
+                if k:
+                    kth = state[q, bounds.BEST + k - 1]
+                    if kth < state[q, bounds.REACH]:
+                        state[q, bounds.REACH] = kth
+                    wanted[q] = bounds.boxes_in_reach(box_sums, state, q)
+    return listed
 
 
-@vector_code()
-def _admit(code: Code, best: Array, q: Any, bound: Any) -> None:
-    """Insert a bound in the sorted ``best[q]`` without a branch. The greatest drops out."""
-    before = code.variable(best.load(q, lanes=_BEST).like(-np.inf))
-    with code.loop(0, best.shape[1], _BEST) as rank:
-        old = best.load(q, rank, lanes=_BEST)
-        moved_up = before.get().shuffle(old, range(_BEST - 1, 2 * _BEST - 1))
-        best.store(moved_up.maximum(bound).minimum(old), q, rank)
-        before.set(old)
+@subroutine
+def _drop_stale(packed: Packed, block: _Block, start: int, first: int, last: int) -> int:
+    """Keep the pairs that are within the final reach, under the caller's numbering."""
+    pairs, state, kept = block.pairs, block.state, first
+    for pair in range(first, last):
+        q, panel, lane = pairs[pair, 0], pairs[pair, 1] // LANES, pairs[pair, 1] % LANES
+        pairs[kept, 0], pairs[kept, 1] = start + q, packed.positions[panel, lane]
+        distance = state[q, bounds.REACH] + packed.spans[panel, lane]
+        allowed = distance * distance + state[q, bounds.ERROR] - state[q, bounds.NORM]
+        kept += block.pair_sums[pair] <= allowed
+    return kept

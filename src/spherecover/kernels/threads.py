@@ -72,10 +72,13 @@ def run_blocks(
     helpers = min(threads, len(waiting)) - 1
 
     def drain() -> None:
-        with use_threads(1):
-            while block := _take(waiting):
-                task(block)
-                advance(block.stop - block.start)
+        try:
+            with use_threads(1):
+                while block := _take(waiting):
+                    task(block)
+                    advance(block.stop - block.start)
+        finally:
+            waiting.clear()  # an error or Ctrl-C in one thread stops them all
 
     bar = stage(title, count) if work > WORTH_A_BAR else nullcontext(lambda amount: None)
     with bar as advance, ThreadPoolExecutor(threads) as pool:
@@ -83,7 +86,7 @@ def run_blocks(
             futures = [pool.submit(copy_context().run, drain) for _ in range(helpers)]
             drain()
         finally:
-            waiting.clear()  # so that Ctrl-C stops the other threads too
+            waiting.clear()
         for future in futures:
             future.result()
 

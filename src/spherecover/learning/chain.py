@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spherecover.kernels.panels import Panels, pack
+from spherecover.kernels.panels import Panels, label_setter, pack
 from spherecover.kernels.search import nearest
 from spherecover.learning.order import TIE, distinct_rows
 from spherecover.progress import stage
@@ -95,13 +95,12 @@ class _Neighbors:
             self._panels, batch[rejected], _LISTED, limits=self._limits, tie=TIE
         )
         self._entry = dict(zip(rejected.tolist(), range(len(rejected)), strict=True))
-        self._lanes = self._panels.positions.ravel()[: len(batch)].argsort()
-        self._marks = self._panels.labels.ravel()
+        self._mark = label_setter(self._panels)
         self._chain = 0
 
     def nearest_off(self, path: set[int], x: int) -> int:
         self._chain += len(path) == 1
-        self._marks[self._lanes[x]] = self._chain  # a search passes over rows with its mark
+        self._mark(x, self._chain)  # a search passes over rows with its mark
         entry = self._entry[x]
         for y in self._lists[entry].tolist():
             if y not in path:

@@ -73,7 +73,7 @@ def build_covers(
     order = canonical_order(points, labels, random_state)
     points, labels = points[order].astype(np.float64, copy=False), labels[order]
     panels = pack(points, labels=labels)
-    covered = np.zeros(8 * len(panels.values), np.uint8)
+    covered = np.zeros(8 * len(panels.packed.values), np.uint8)
     uncovered, blocks, kept = np.arange(len(points)), [], []
     with stage("Building covers", len(points)) as advance:
         while waiting := len(uncovered):
@@ -97,7 +97,7 @@ def _cover_around(panels: Panels, centers: np.ndarray, labels: np.ndarray) -> _C
 
 def _threshold(enemies: np.ndarray, friends: np.ndarray, radius: str) -> np.ndarray:
     """Step 2: the paper's ``b = (d1 + d2) / 2``, as a radius, or one of its two variants."""
-    inner = friends * (1 + 2 * TIE)  # the least radius that has the farthest friend inside
+    inner = friends * (1 + 1.5 * TIE)  # just enough to have the farthest friend inside
     midpoint = np.sqrt((enemies**2 + friends**2) / 2)
     chosen = {"midpoint": midpoint, "inner": inner, "outer": enemies}[radius]
     return np.where(np.isinf(enemies), inner, np.minimum(np.maximum(chosen, inner), enemies))
