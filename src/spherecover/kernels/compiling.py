@@ -9,7 +9,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 
 from spherecover.progress import announce
 
@@ -18,12 +18,16 @@ from spherecover.progress import announce
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SMALL = 1 << 20  # values in an array that is cheaper to widen than to compile a second kernel for
 
+_announce_once = cache(announce)
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls. It runs without the GIL."""
     dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
-    with suppress(RuntimeError, OSError):  # no writable directory: each process compiles its own
+    try:
         dispatcher._cache = _Cache(function)
+    except (RuntimeError, OSError):  # there is no writable directory
+        dispatcher._cache = _NoCache()
     return dispatcher
 
 
@@ -64,7 +68,7 @@ class _Cache(FunctionCache):
         # Processes that fill the cache at once can leave one signature's code under another's name.
         if compiled is not None and compiled.signature.args == tuple(sig):
             return compiled
-        _announce_compiling()
+        _announce_once("Compiling for this processor. It takes a few seconds, the first time only.")
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
@@ -72,12 +76,12 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
+class _NoCache(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce_once("Compiling. To do it only once, set NUMBA_CACHE_DIR to a writable folder.")
+
+
 @cache
 def _source_digest() -> str:
     sources = sorted(Path(__file__).parent.glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-@cache
-def _announce_compiling() -> None:
-    announce("Compiling for this processor. It takes a few seconds, the first time only.")
