@@ -14,6 +14,7 @@ from spherecover.columns.column import (
     how_to_declare,
 )
 from spherecover.columns.dates import likely_order, read_dates
+from spherecover.columns.ids import named_id
 from spherecover.columns.numbers import likely_mark, read_numbers
 from spherecover.columns.plain import read_plain
 from spherecover.columns.spelling import MISSING, TRUTH, ascii_digits, fold, fold_cell
@@ -117,6 +118,8 @@ def _read_column(cells: pl.Series, column: Column) -> _Readings | pl.Series | No
     for kind in _kinds_to_try(column, cells.dtype):
         values = _READERS[kind](folded)
         stray = _unread(values)
+        if stray.any() and not column.kind and named_id(cells.name, len(counts), int(counts.sum())):
+            return None
         if column.kind or _few(stray, counts):
             if stray.any() and (column.declared != kind or (stray.all() and not column.width)):
                 raise _cell_error(cells, distinct.filter(stray), _not_a(kind, column))

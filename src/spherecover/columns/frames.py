@@ -75,7 +75,7 @@ def array_frame(array: Any) -> pl.DataFrame:
 def _checked(X: Any) -> Any:
     try:
         if isinstance(X, np.ma.MaskedArray):
-            X = X.astype(float if X.dtype.kind in "fiub" else object).filled(np.nan)
+            X = np.ma.filled(X.astype(float if X.dtype.kind in "fiub" else object), np.nan)
         elif not sparse.issparse(X):
             X = np.asarray(X)
         X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)

@@ -1,6 +1,5 @@
 """What a typed column is for: a measurement, a category, free text, or an id to leave out."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,17 +7,10 @@ import polars as pl
 
 from spherecover.columns.categories import MAX_LEVELS, level_counts
 from spherecover.columns.column import Column
+from spherecover.columns.ids import FEW_VALUES, counter, named_id, share_of_codes
 from spherecover.columns.spelling import fold, fold_name
 
-_ID_NAME = re.compile(
-    r"(^|\W)(id|uuid|guid|identifier)$|^id\W|(编号|序号|番号)$"
-    r"|^(|#|№|index|idx|row|rowid|row ?(names?|number|num|no|nr)|unnamed\W*\d+)$"
-)
-_SERIAL_NAME = re.compile(r"(^|\W)(number|num|no|nr|serial|key|code|ref|#)\.?$")
-_CODE = re.compile(
-    r"(?:[!-~]+ )?[!-/:-~]*[0-9][!-~]*"
-)  # a word with a digit, perhaps after another
-_FEW_VALUES, _MANY_VALUES = 20, 10_000
+_MANY_VALUES = 10_000
 
 
 def earlier_output(names: Sequence[str]) -> set[str]:
@@ -67,37 +59,13 @@ def _describe_values(cells: pl.Series, keep_constant: bool) -> Column:
         return Column(name, "boolean" if cells.dtype == pl.Boolean else "date")
     if _whole(values[:100]) and _whole(values):
         distinct, counts = np.unique(values, return_counts=True)
-        if reason := _named_id(name, len(distinct), len(values)) or _counter(distinct, counts):
+        if reason := named_id(name, len(distinct), len(values)) or counter(name, distinct, counts):
             return Column(name, "id", reason)
     return Column(name, "number")
 
 
 def _whole(values: np.ndarray) -> bool:
     return bool(np.all((values == np.rint(values)) & np.isfinite(values)))
-
-
-def _counter(distinct: np.ndarray, counts: np.ndarray) -> str:
-    """Say why whole numbers are a count of rows rather than a measurement, if they are."""
-    rows, span = int(counts.sum()), float(distinct[-1]) - float(distinct[0]) + 1
-    # Measurements repeat at least as often as even draws from their span would.
-    repeats_by_chance = rows + span * np.expm1(-rows / span)
-    if repeats_by_chance >= 10 * (1 + rows - len(distinct)):
-        return "whole numbers that lie close together but do not repeat"
-    runs = counts[0]
-    from_the_start = distinct[0] in (0, 1) and span == len(distinct)
-    long_enough = span >= (10 if runs == 1 else max(32, 10 * runs))
-    if from_the_start and long_enough and np.all(np.diff(counts) <= 0):
-        return "counts up" if runs == 1 else "counts up in runs"
-    return ""
-
-
-def _named_id(name: str, distinct: int, rows: int) -> str:
-    name = fold_name(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
-    if _ID_NAME.search(name) and (distinct > _FEW_VALUES or rows < 2 * distinct):
-        return "named like an id"
-    if _SERIAL_NAME.search(name) and distinct >= max(0.95 * rows, _FEW_VALUES):
-        return "named like an id, and does not repeat"
-    return ""
 
 
 def _describe_words(cells: pl.Series, keep_constant: bool) -> Column:
@@ -112,15 +80,15 @@ def _describe_words(cells: pl.Series, keep_constant: bool) -> Column:
         return Column(name, "ignored", "empty")
     if distinct == 1 and rows == len(cells) and not keep_constant:
         return Column(name, "constant", "one value")
-    if reason := _named_id(name, distinct, rows):
+    if reason := named_id(name, distinct, rows):
         return Column(name, "id", reason)
     varied = rows < 2 * distinct
-    codes = np.mean([bool(_CODE.fullmatch(level)) for level in levels])
+    codes = share_of_codes(levels)
     if varied and distinct >= 10 and codes >= 0.9:
         return Column(name, "id", "codes with under two rows a value")
     # Bytes measure length fairly in scripts that use no spaces.
     phrases = codes < 0.5 and len("".join(levels).encode()) >= 12 * len(levels)
-    if (varied and (phrases or distinct > _FEW_VALUES)) or (phrases and distinct > MAX_LEVELS):
+    if (varied and (phrases or distinct > FEW_VALUES)) or (phrases and distinct > MAX_LEVELS):
         return Column(name, "text", f"{distinct:,} different texts")
     kept = f", of which the commonest {MAX_LEVELS} are used" if distinct > MAX_LEVELS else ""
     return Column(name, "category", f"{distinct:,} level{'s' * (distinct > 1)}{kept}")

@@ -19,7 +19,7 @@ _FRACTION = re.compile(r"^-?(?:0|\d{4,}|\d+(?=[.,](?!\d{3}$)))([.,])\d+$", re.MU
 def read_plain(
     texts: list[tuple[pl.Series, Column]],
 ) -> tuple[dict[str, pl.Series], dict[str, tuple[str, ...]]]:
-    """Read the columns that hold only plain numbers, ISO dates or booleans, and their decimal marks.
+    """Read the columns of plain numbers, ISO dates or booleans. Return their decimal marks too.
 
     The first rows only propose a cast. It is kept if it reads every filled cell, and then the
     full parser would have given the same values.

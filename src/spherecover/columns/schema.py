@@ -176,7 +176,7 @@ def encode(schema: Schema, X: Any) -> np.ndarray:
         rows = encode_sparse(sparse.csr_array(table), schema.scale == "unit")
         return project(first.projection, rows)
     else:
-        matrix = table.toarray() if sparse.issparse(table) else table
+        matrix = table if isinstance(table, np.ndarray) else table.toarray()
     refuse_infinity(matrix, schema.columns, schema.owners)
     return unit_rows(matrix) if schema.scale == "unit" else matrix
 
