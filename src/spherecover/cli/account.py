@@ -51,7 +51,8 @@ def describe_columns(schema: "Schema") -> Iterator[str]:
     """Say what each column was taken for, and why any was left out."""
     from spherecover.columns.column import listed
 
-    used, unused = defaultdict(list), defaultdict(list)
+    used: dict[str, list[str]] = defaultdict(list)
+    unused: dict[str, list[str]] = defaultdict(list)
     for column in schema.columns:
         (used[column.kind] if column.width else unused[column.reason]).append(column.name)
     yield "Columns (--column and --ignore overrule):"

@@ -10,29 +10,36 @@ from polars.io.plugins import register_io_source
 
 from spherecover.errors import InputError
 from spherecover.limits import MAX_CELLS
+from spherecover.progress import stage
 from spherecover.tables.header import check_width
-from spherecover.tables.table import Layout
+from spherecover.tables.table import Frames, Layout
 
 EMBEDDING = "embedding"
-BLOCK_CELLS = 1 << 20
+BLOCK_BYTES = 1 << 24
+_ROW_OVERHEAD = 200  # bytes for the answers, and the work behind them
 
 
-def read_parquet(file: BinaryIO, whole: bool) -> tuple[Layout, Iterator[pl.DataFrame]]:
-    """Return a Parquet file's rows, whole or in blocks."""
+def read_parquet(file: BinaryIO, whole: bool) -> Frames:
+    """Yield a Parquet file's rows, whole or in blocks."""
     scan = pl.scan_parquet(file)
     names = scan.collect_schema().names()
     check_width(len(names))
     layout = Layout({name: name for name in names})
     n_rows = scan.select(pl.len()).collect().item()
-    if whole:
-        check_cells(n_rows * len(names))
-        return layout, iter([scan.collect()])
-    step = BLOCK_CELLS // len(names) + 1
-    return layout, (scan.slice(start, step).collect() for start in range(0, n_rows, step))
+    check_cells(whole * n_rows * len(names))
+    start, step = 0, n_rows + 1 if whole else 1000
+    with stage("Reading", n_rows) as advance:
+        while start < max(n_rows, 1):
+            block = scan.slice(start, step).collect()
+            start += step
+            # Each block is sized by the one before: a row can be three numbers or an embedding.
+            step = BLOCK_BYTES // (int(block.estimated_size()) // step + _ROW_OVERHEAD) + 1
+            advance(len(block))
+            yield layout, block
 
 
-def read_npy(file: BinaryIO) -> tuple[Layout, Iterator[pl.DataFrame]]:
-    """Return a matrix as one column of embeddings, and a vector as one plain column."""
+def read_npy(file: BinaryIO) -> Frames:
+    """Yield a matrix as one column of embeddings, and a vector as one plain column."""
     try:
         array = np.load(file, allow_pickle=False)
     except (ValueError, MemoryError) as error:
@@ -46,7 +53,7 @@ def read_npy(file: BinaryIO) -> tuple[Layout, Iterator[pl.DataFrame]]:
         raise InputError(
             f"it holds {array.dtype} of shape {array.shape}, and not a matrix of numbers."
         )
-    return Layout({column.name: column.name}), iter([column.to_frame()])
+    yield Layout({column.name: column.name}), column.to_frame()
 
 
 def check_cells(n_cells: int) -> None:
@@ -59,4 +66,7 @@ def write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     """Write blocks of rows as they come."""
     first = next(frames)
     source = register_io_source(lambda *_: chain([first], frames), schema=first.schema)
-    source.sink_parquet(file)
+    try:
+        source.sink_parquet(file)
+    except pl.exceptions.ComputeError as error:  # how polars reports a full disk
+        raise OSError(str(error).rpartition(": ")[2]) from None

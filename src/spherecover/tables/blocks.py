@@ -16,12 +16,11 @@ from python_calamine import CalamineError
 
 from spherecover.errors import InputError
 from spherecover.limits import MAX_CELL_CHARACTERS
-from spherecover.progress import stage
 from spherecover.tables.arrays import check_cells, read_npy, read_parquet
 from spherecover.tables.csv_input import read_csv
 from spherecover.tables.excel_input import read_excel
 from spherecover.tables.opening import STANDARD_STREAM, first_bytes, open_bytes
-from spherecover.tables.table import Layout, Table, as_text
+from spherecover.tables.table import Frames, Table, as_text
 
 FilePath = str | os.PathLike[str]
 
@@ -42,17 +41,14 @@ def read_blocks(
     """Yield the rows under the header, empty ones too. The ``wanted`` names find the header."""
     path = Path(path)
     name = "standard input" if path == STANDARD_STREAM else str(path)
-    with _naming(name), open_bytes(path) as file, stage(f"Reading {path.name}") as advance:
-        layout, frames = _read_format(file, wanted, sheet, encoding, whole)
-        empty = pl.DataFrame(schema=dict.fromkeys(layout.header, pl.String))
+    with _naming(name), open_bytes(path) as file:
         done = 0
-        for frame in chain([next(frames, empty)], frames):
+        for layout, frame in _read_format(file, wanted, sheet, encoding, whole):
             rows = layout.header_row + 1 + done + np.arange(frame.height)
             done += frame.height
             check_cells(whole * done * frame.width)
             _check_cell_sizes(frame, rows)
             yield Table(frame, rows, layout)
-            advance(frame.height)
 
 
 def data_rows(blocks: Iterable[Table]) -> Iterator[Table]:
@@ -77,7 +73,7 @@ def join(blocks: Iterable[Table]) -> Table:
 
 def _read_format(
     file: BinaryIO, wanted: Collection[str], sheet: str | None, encoding: str | None, whole: bool
-) -> tuple[Layout, Iterator[pl.DataFrame]]:
+) -> Frames:
     """Go by the content: exports often carry the wrong extension, and pipes none."""
     start = first_bytes(file)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

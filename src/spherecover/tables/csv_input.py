@@ -8,51 +8,53 @@ and it can name the row that is broken.
 import codecs
 import csv
 import io
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import BinaryIO, TextIO
 
-import charset_normalizer
+import chardet
 import polars as pl
 
 from spherecover.errors import InputError
 from spherecover.limits import MAX_LINE_CHARACTERS
+from spherecover.progress import stage
 from spherecover.tables.header import SEARCHED_ROWS, count_names, find_header, name_columns
-from spherecover.tables.table import Dialect, Layout
+from spherecover.tables.table import Dialect, Frames, Layout
 
 BLOCK_CHARACTERS = 1 << 22
 _SAMPLE_SIZE = 1 << 18
 _SEPARATORS = ",;\t|"
 # What spreadsheets save. The more code pages compete, the more often a wrong one wins.
-_ENCODINGS = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1250 cp1251 gb18030 big5 cp932 cp949"
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"),
+)
 
 
-def read_csv(
-    file: BinaryIO, wanted: Collection[str], encoding: str | None
-) -> tuple[Layout, Iterator[pl.DataFrame]]:
-    """Find the header, and return the rows under it in blocks."""
+def read_csv(file: BinaryIO, wanted: Collection[str], encoding: str | None) -> Frames:
+    """Find the header, and yield the rows under it in blocks."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    encoding = codecs.lookup(encoding or _detect_encoding(file)).name
-    text = io.TextIOWrapper(file, encoding, newline="")
-    head = _read_lines(text, _SAMPLE_SIZE)
-    bom, head = head.startswith("\ufeff"), head.removeprefix("\ufeff")
-    hint = re.match(r'"?sep=([\t -~])"?[,;\t]*(\r\n|\r|\n)', head)
-    head = head[hint.end() :] if hint else head
-    separator = hint[1] if hint else max(_SEPARATORS, key=lambda s: _fitness(head, s, wanted))
-
-    rows = _first_rows(head, separator)
-    top = find_header(rows, wanted)
-    padded = f'{separator} "' in head and all(cell.startswith(" ") for cell in rows[top][1:])
-    rest = io.StringIO(head, newline="")
-    *_, header = islice(csv.reader(rest, delimiter=separator, skipinitialspace=padded), top + 1)
-
-    newline = re.search(r"\r\n|\r|\n", head[max(0, rest.tell() - 2) :] + "\n")
-    commas, points = (len(re.findall(rf"\d{mark}\d+(?![.\d])", head)) for mark in (",", r"\."))
-    decimal_comma = separator != "," and commas > points
-    dialect = Dialect(separator, newline[0] if newline else "\n", encoding, bom, bool(hint))
-    layout = Layout(name_columns(header), top + 1, dialect._replace(decimal_comma=decimal_comma))
-    return layout, _blocks(rest.read(), text, layout, separator, padded)
+    try:
+        encoding = codecs.lookup(encoding or _detect_encoding(file)).name
+        text = io.TextIOWrapper(file, encoding, newline="")
+    except LookupError:
+        raise InputError(f"there is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
+    # Progress goes by the bytes on the disk, whose number is known even if they are packed.
+    with text, stage("Reading", os.fstat(file.fileno()).st_size) as advance:
+        dialect, head = _find_dialect(_read_lines(text, _SAMPLE_SIZE), wanted, encoding)
+        top = find_header(_first_rows(head, dialect), wanted)
+        rest = io.StringIO(head, newline="")
+        *_, header = islice(_reader(rest, dialect), top + 1)
+        layout = Layout(name_columns(header), top + 1, dialect)
+        yield layout, pl.DataFrame(schema=dict.fromkeys(layout.header, pl.String))
+        done = 0
+        for block in _blocks(rest.read(), text, layout, dialect):
+            position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+            advance(position - done)
+            done = position
+            yield layout, block
 
 
 def _detect_encoding(file: BinaryIO) -> str:
@@ -62,50 +64,74 @@ def _detect_encoding(file: BinaryIO) -> str:
     if b"\0" not in sample:
         sample += file.readline(MAX_LINE_CHARACTERS)  # so as not to cut a character in two
     file.seek(0)
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS.split()).best()
-    if match is None:
+    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
         raise InputError(
             "it is not CSV, Excel, Parquet or .npy. If it is CSV, give its --encoding."
         )
-    return match.encoding
+    return found["encoding"]
 
 
-def _first_rows(head: str, separator: str) -> list[list[str]]:
-    return list(
-        islice(csv.reader(io.StringIO(head, newline=""), delimiter=separator), SEARCHED_ROWS)
+def _find_dialect(head: str, wanted: Collection[str], encoding: str) -> tuple[Dialect, str]:
+    """Return the dialect of a file's first lines, and those lines as a spreadsheet shows them."""
+    bom, head = head.startswith("\ufeff"), head.removeprefix("\ufeff")
+    if hint := re.match(r'"?sep=([\t!#-~])"?[,;\t]*(\r\n|\r|\n)', head):
+        separator, head = hint[1], head[hint.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda choice: _fitness(head, Dialect(choice), wanted))
+    rows = _first_rows(head, Dialect(separator))
+    _, *names = rows[find_header(rows, wanted)]
+    newline = re.search(r"\r\n|\r|\n", head)
+    commas, points = (len(re.findall(rf"\d{mark}\d+(?![.\d])", head)) for mark in (",", r"\."))
+    dialect = Dialect(
+        separator,
+        newline[0] if newline else "\n",
+        encoding,
+        bom,
+        announced=bool(hint),
+        decimal_comma=separator != "," and commas > points,
+        padded=f'{separator} "' in head and all(name.startswith(" ") for name in names),
     )
+    return dialect, head
 
 
-def _fitness(head: str, separator: str, wanted: Collection[str]) -> tuple[int, int, int]:
+def _fitness(head: str, dialect: Dialect, wanted: Collection[str]) -> tuple[int, int, int]:
     """Rate a separator by the names that it brings out, then by the rows that fit under them."""
-    rows = _first_rows(head, separator)
+    rows = _first_rows(head, dialect)
     header, *body = rows[find_header(rows, wanted) :]
     fitting = sum(1 < len(row) <= len(header) for row in (header, *body))
     return count_names(header, wanted), fitting, len(header)
 
 
+def _first_rows(head: str, dialect: Dialect) -> list[list[str]]:
+    return list(islice(_reader(io.StringIO(head, newline=""), dialect), SEARCHED_ROWS))
+
+
+def _reader(lines: Iterable[str], dialect: Dialect, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(
+        lines, delimiter=dialect.separator, skipinitialspace=dialect.padded, strict=strict
+    )
+
+
 def _read_lines(text: TextIO, size: int) -> str:
     """Read ``size`` characters, and on to the end of that line."""
     start, end = text.read(size), text.readline(MAX_LINE_CHARACTERS)
-    if len(end) == MAX_LINE_CHARACTERS:
+    if len(end) + len(start) - 1 - max(map(start.rfind, "\r\n")) >= MAX_LINE_CHARACTERS:
         raise InputError(f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
     return start + end
 
 
-def _blocks(
-    start: str, text: TextIO, layout: Layout, separator: str, padded: bool
-) -> Iterator[pl.DataFrame]:
+def _blocks(start: str, text: TextIO, layout: Layout, dialect: Dialect) -> Iterator[pl.DataFrame]:
     schema = dict.fromkeys(layout.header, pl.String)
     size = max(BLOCK_CHARACTERS, 500 * len(schema))  # a block has a cost for each column
     row = layout.header_row
     while block := start + _read_lines(text, size):
         block, start = block + _rest_of_cell(block, text), ""
-        frame = None if padded else _parse_strictly(block, schema, separator)
+        frame = None if dialect.padded else _parse_strictly(block, schema, dialect.separator)
         if frame is None:
             rest = chain([block], iter(lambda: _read_lines(text, size), ""))
             lines = chain.from_iterable(io.StringIO(part, newline="") for part in rest)
-            reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
-            records = _checked(reader, len(schema), row)
+            records = _checked(_reader(lines, dialect, strict=True), len(schema), row)
             while batch := list(islice(records, size // (8 * len(schema)) + 1)):
                 yield pl.DataFrame(batch, schema, orient="row")
             return

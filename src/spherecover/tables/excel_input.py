@@ -3,23 +3,38 @@
 import datetime as dt
 import io
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from itertools import repeat
 from typing import Any, BinaryIO
 
 import polars as pl
-from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from spherecover.columns.column import listed
 from spherecover.errors import InputError
+from spherecover.progress import stage
 from spherecover.tables.header import SEARCHED_ROWS, count_names, find_header, name_columns
 from spherecover.tables.opening import check_unpacked
-from spherecover.tables.table import Layout
+from spherecover.tables.table import Frames, Layout
 
 
-def read_excel(
-    file: BinaryIO, wanted: Collection[str], sheet: str | None
-) -> tuple[Layout, Iterator[pl.DataFrame]]:
-    """Find the sheet and its header, and return the rows under it."""
+def read_excel(file: BinaryIO, wanted: Collection[str], sheet: str | None) -> Frames:
+    """Find the sheet and its header, and yield the rows under it."""
+    with stage("Reading"):
+        layout, body = _find_table(_open_sheets(file, sheet), wanted)
+        columns = zip(*body, strict=True) if body else repeat(())
+        frame = pl.DataFrame(map(_column, layout.header, columns))
+    yield layout, frame
+
+
+def _open_sheets(file: BinaryIO, sheet: str | None) -> dict[str, CalamineSheet]:
+    """Return the named sheet, or else all that are shown."""
     if zipfile.is_zipfile(file):
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -33,10 +48,13 @@ def read_excel(
         for about in book.sheets_metadata
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
     ]
-    sheets = {
+    return {
         name: book.get_sheet_by_name(name, load_merged_cells=False)
         for name in ([sheet] if sheet else shown)
     }
+
+
+def _find_table(sheets: dict[str, CalamineSheet], wanted: Collection[str]) -> tuple[Layout, list]:
     heads = {
         name: [list(map(_spell, row)) for row in found.to_python(nrows=SEARCHED_ROWS)]
         for name, found in sheets.items()
@@ -46,7 +64,7 @@ def read_excel(
     first_row, _ = sheets[sheet].start or (0, 0)
     layout = Layout(name_columns(heads[sheet][top]), first_row + top + 1, sheet=sheet)
     body = sheets[sheet].to_python(preserve_errors=True, empty_as_none=True)[top + 1 :]
-    return layout, iter([pl.DataFrame(map(_column, layout.header, zip(*body, strict=True)))])
+    return layout, body
 
 
 def _choose_sheet(heads: dict[str, list[list[str]]], wanted: Collection[str]) -> str:
@@ -74,7 +92,7 @@ def _column(name: str, cells: Sequence[Any]) -> pl.Series:
         is_whole = ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all()
         return numbers.cast(pl.Int64) if is_whole else numbers
     if types == {dt.date, dt.datetime}:  # midnight arrives as a date
-        return pl.Series(name, cells, pl.Datetime)
+        return pl.Series(name, cells, pl.Datetime, strict=False)
     if len(types) == 1 and not types & {str, CellError}:
         return pl.Series(name, cells)
     return pl.Series(name, [_spell(cell) or None for cell in cells], pl.String)

@@ -1,14 +1,17 @@
 """Writing a workbook, in which text is never a formula, a link or markup."""
 
 import datetime as dt
+import io
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import polars as pl
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from spherecover.errors import InputError
 from spherecover.tables.table import Layout, as_text
@@ -42,28 +45,39 @@ def write_excel(
 ) -> None:
     """Write one sheet, row by row."""
     with TemporaryDirectory() as scratch:
+        packed = io.BytesIO()
         options = {"constant_memory": True, "tmpdir": scratch, "remove_timezone": True}
-        with xlsxwriter.Workbook(file, options) as book:
-            sheet = book.add_worksheet(layout.sheet)
-            style = cache(lambda code: book.add_format({"num_format": code}))
-            sheet.add_write_handler(str, _write_text)
-            sheet.add_write_handler(
-                _Shown, lambda _, i, j, x, *rest: sheet.write_number(i, j, x, style(x.style))
-            )
-            for kind, code in _TIME_FORMATS.items():
-                sheet.add_write_handler(
-                    kind, lambda _, i, j, x, *rest, c=code: sheet.write_datetime(i, j, x, style(c))
-                )
-            sheet.freeze_panes(1, 0)
-            for j, name in enumerate(header):
-                sheet.set_column(j, j, min(max(len(name) + 2, 11), 40))
-            sheet.write_row(0, 0, header)
+        book = xlsxwriter.Workbook(packed, options)
+        sheet = _add_sheet(book, layout.sheet, header)
+        with closing(sheet.row_data_fh):  # after an error, packing the rows would be time lost
             written = 0
             for frame in frames:
                 check_room(written + frame.height, frame.width)
                 for row in zip(*(_values(column, layout) for column in frame), strict=True):
                     written += 1
                     sheet.write_row(written, 0, row)
+            try:
+                book.close()
+            except FileCreateError as error:
+                raise error.args[0] from None
+    file.write(packed.getbuffer())
+
+
+def _add_sheet(book: xlsxwriter.Workbook, name: str | None, header: Sequence[str]) -> Any:
+    """Start a sheet that knows how to write each type of cell."""
+    sheet = book.add_worksheet(name)
+    style = cache(lambda code: book.add_format({"num_format": code}))
+    sheet.add_write_handler(str, _write_text)
+    sheet.add_write_handler(_Shown, lambda s, i, j, x, *_: s.write_number(i, j, x, style(x.style)))
+    for kind in _TIME_FORMATS:
+        sheet.add_write_handler(
+            kind, lambda s, i, j, x, *_: s.write_datetime(i, j, x, style(_TIME_FORMATS[type(x)]))
+        )
+    sheet.freeze_panes(1, 0)
+    for j, cell in enumerate(header):
+        sheet.set_column(j, j, min(max(len(cell) + 2, 19), 40))  # 19 fits a date with its time
+    sheet.write_row(0, 0, header)
+    return sheet
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:

@@ -6,7 +6,7 @@ from decimal import Decimal, InvalidOperation
 import numpy as np
 import polars as pl
 
-from spherecover.columns.spelling import fold, fold_name
+from spherecover.columns.spelling import find_names, fold
 from spherecover.errors import InputError
 from spherecover.tables.blocks import FilePath, data_rows, join, read_blocks
 from spherecover.tables.header import find_column, name_columns, require_column
@@ -40,7 +40,7 @@ def read_label_file(
         if file.cells.width == 1:
             return np.arange(len(table.rows)), _lone_column(file, len(table.rows), target)
         column = require_column(target, file.layout.header)
-        if _count_row_columns(file) > _count_row_columns(table):
+        if len(_row_columns(file)) > len(_row_columns(table)):
             file, positions = _numbered_rows(join(data_rows([file])), table)
         else:
             file = file if len(file.rows) == len(table.rows) else join(data_rows([file]))
@@ -52,15 +52,16 @@ def read_label_file(
     return positions, file.cells[column]
 
 
-def _count_row_columns(table: Table) -> int:
-    return sum(fold_name(cell) == ROW for cell in table.layout.header.values())
+def _row_columns(table: Table) -> list[str]:
+    """Find ``row``, ``row (2)`` and so on: a table can have such a column of its own."""
+    return [name for name in table.cells.columns if re.fullmatch(rf"(?i){ROW}( \(\d+\))?", name)]
 
 
 def _lone_column(file: Table, n_rows: int, target: str) -> pl.Series:
     """One column needs no header, and an empty line in it is an unlabelled row."""
     cells, layout = file.cells.to_series(), file.layout
     if find_column(target, layout.header) is not None:
-        if not as_text(cells[n_rows:]).str.strip_chars().str.len_bytes().any():
+        if not (as_text(cells[n_rows:]).str.strip_chars() != "").any():
             cells = cells[:n_rows]
     elif layout.dialect or layout.sheet:
         top = [None] * (layout.header_row - 1) + [layout.header[cells.name]]
@@ -81,8 +82,7 @@ def _check_length(n_labels: int, n_rows: int) -> None:
 
 def _numbered_rows(file: Table, table: Table) -> tuple[Table, np.ndarray]:
     """Return the file without its row numbers, and the positions that they name."""
-    names = dict(file.layout.header)
-    column = next(name for name, cell in names.items() if fold_name(cell) == ROW)
+    column, *own = _row_columns(file)
     typed = as_text(file.cells[column]).str.strip_chars()
     numbers = typed.cast(pl.Float64, strict=False).to_numpy()
     positions = np.searchsorted(table.rows, numbers).clip(max=len(table.rows) - 1)
@@ -90,17 +90,14 @@ def _numbered_rows(file: Table, table: Table) -> tuple[Table, np.ndarray]:
         raise InputError(f"Its row {file.rows[i]} names row {typed[i]!r}, which the table lacks.")
     for i in pl.Series(positions).is_duplicated().arg_true():
         raise InputError(f"It names row {typed[i]} more than once.")
-    del names[column]
-    header = name_columns(list(names.values()))
-    cells = file.cells.drop(column).rename(dict(zip(names, header, strict=True)))
-    return Table(cells, file.rows, file.layout._replace(header=header)), positions
+    cells = file.cells.drop(column).rename(dict(zip(own, _row_columns(table), strict=False)))
+    return file._replace(cells=cells), positions
 
 
 def _check_cells_agree(file: Table, table: Table, positions: np.ndarray, target: str) -> None:
     """Refuse labels whose rows have since been sorted, deleted or changed in the table."""
-    names = {fold_name(name): name for name in table.cells.columns}
-    for copy in file.cells.drop(target):
-        name = copy.name if copy.name in table.cells.columns else names.get(fold_name(copy.name))
+    shown = file.cells.drop(target)
+    for copy, name in zip(shown, find_names(shown.columns, table.cells.columns), strict=True):
         if name is None:
             continue
         copies, originals = as_text(copy), as_text(table.cells[name].gather(positions))

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from spherecover.estimators.base import BaseCoverClassifier
 from spherecover.tables.blocks import FilePath, data_rows, read_blocks
 from spherecover.tables.table import Layout, Table
 from spherecover.tables.writer import table_writer, with_answers
+
+if TYPE_CHECKING:
+    from spherecover.estimators.base import BaseCoverClassifier
 
 
 @dataclass
@@ -41,7 +44,7 @@ class Tally:
 
 
 def predict_file(
-    model: BaseCoverClassifier,
+    model: "BaseCoverClassifier",
     path: FilePath,
     output: FilePath | None,
     *,

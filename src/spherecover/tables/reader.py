@@ -12,7 +12,7 @@ from spherecover.errors import InputError
 from spherecover.tables.blocks import FilePath, data_rows, join, read_blocks
 from spherecover.tables.header import find_column, require_column
 from spherecover.tables.label_files import read_label_file
-from spherecover.tables.table import Table
+from spherecover.tables.table import Table, as_text
 from spherecover.tables.target import given_labels, merge_spellings
 
 SKIP = "skip"
@@ -69,7 +69,8 @@ def read_table(
         The text that marks an unlabelled row, beside blanks. ``""`` means blanks only. By
         default ``?``, ``NA`` and ``N/A`` do.
     columns : dict, optional
-        As for the estimators, such as ``{"zip": "category", "notes": "ignore"}``.
+        As for the estimators, such as ``{"zip": "category", "notes": "ignore"}``. ``X`` then
+        has these columns in their types, and lacks the ignored ones.
     sheet : str, optional
         Of a workbook. By default, the one that has the target.
     encoding : str, optional
@@ -99,7 +100,12 @@ def read_table(
     )
     with dataset.table.naming_rows():
         X = type_cells(dataset.X, dataset.columns)
-    return X.drop(name for name, kind in dataset.columns.items() if kind == "ignore"), dataset.y
+    for name, kind in dataset.columns.items():
+        if kind == "ignore":
+            X = X.drop(name)
+        elif kind == "category":
+            X = X.with_columns(as_text(X[name]).cast(pl.Categorical))
+    return X, dataset.y
 
 
 def read_dataset(

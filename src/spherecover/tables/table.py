@@ -19,6 +19,7 @@ class Dialect(NamedTuple):
     bom: bool = False
     announced: bool = False  # by a first line such as "sep=;"
     decimal_comma: bool = False
+    padded: bool = False  # with a space between a separator and an opening quote
 
 
 class Layout(NamedTuple):
@@ -40,6 +41,10 @@ class Layout(NamedTuple):
     header_row: int = 1
     dialect: Dialect | None = None
     sheet: str | None = None
+
+
+# What the reader of each format yields: at least one block of rows, each with the file's layout.
+Frames = Iterator[tuple[Layout, pl.DataFrame]]
 
 
 class Table(NamedTuple):

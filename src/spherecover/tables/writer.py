@@ -72,8 +72,16 @@ def table_writer(path: FilePath | None) -> Iterator[Callable[[Iterable[Table]], 
         yield partial(_write, sys.stdout.buffer, extension)
         sys.stdout.buffer.flush()
         return
-    with atomic_write(path) as draft, draft.open("wb") as file:
-        yield partial(_write, file, extension)
+    with atomic_write(path) as draft:
+
+        def write(blocks: Iterable[Table]) -> None:
+            try:
+                with draft.open("wb") as file:
+                    _write(file, extension, blocks)
+            except OSError as error:
+                raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+        yield write
 
 
 def _series(values: np.ndarray) -> pl.Series:

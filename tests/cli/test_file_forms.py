@@ -1,0 +1,233 @@
+"""A file as people save it gives the result of the clean one."""
+
+import csv
+import datetime as dt
+import gzip
+import io
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import polars as pl
+import pytest
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+def semicolons(text):
+    return text.replace(",", ";")
+
+
+def accented(text):
+    return text.replace("Biscoe", "Île Biscoé").replace("Dream", "Rêve d'été")
+
+
+def chinese(text):
+    return text.replace("Biscoe", "比斯科群岛").replace("female", "雌性").replace("male", "雄性")
+
+
+def workbook(sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def typed_rows(text):
+    rows = csv.reader(io.StringIO(text))
+    return [[float(x) if x[:1].isdigit() else x or None for x in row] for row in rows]
+
+
+def parquet(text):
+    pl.read_csv(text.encode(), null_values="NA").write_parquet(file := io.BytesIO())
+    return file.getvalue()
+
+
+FORMS = {
+    "semicolons": semicolons,
+    "tabs": lambda text: text.replace(",", "\t"),
+    "bars": lambda text: text.replace(",", "|"),
+    "decimal commas": lambda text: semicolons(text).replace(".", ","),
+    "sep line": lambda text: "sep=;\r\n" + semicolons(text),
+    "title rows": lambda text: "Penguins by species\n\n" + text,
+    "padded title rows": lambda text: "species,,,,,,,\n,,,,,,,\n" + text,
+    "comments above": lambda text: "# Exported: 2024-09-08\n# By: field team, winter\n" + text,
+    "group names above": lambda text: "What,Where,Sizes,,,,,\n" + text,
+    "empty rows": lambda text: text.replace("\n", "\n\n", 3).replace("\n", "\n  \n,,,,,,,\n", 9),
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "mixed line ends": lambda text: text.replace("\n", "\r\n", 50).replace("2009\n", "2009\r"),
+    "no last line end": str.rstrip,
+    "trailing separators": lambda text: text.replace("\n", ",\n"),
+    "trailing separators below the header": lambda text: re.sub(r"(?<=\d)\n", ",\n", text),
+    "all quoted": lambda text: re.sub(r"(?m)(^|(?<=,))([^,\n]*)(?=[,\n])", r'"\2"', text),
+    "spaces and quotes": lambda text: text.replace(",", ", ").replace("Dream", '"Dream"'),
+    "inch marks": lambda text: text.replace('"Dream 5"" map"', 'Dream 5" map'),
+    "header in capitals": lambda text: text.replace("species", " SPECIES ").replace("_", " "),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "cp1252": lambda text: text.encode("cp1252"),
+    "gb18030": lambda text: text.encode("gb18030"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "parquet": parquet,
+    "excel": lambda text: workbook({"Data": typed_rows(text)}),
+    "excel, behind notes and a title": lambda text: workbook(
+        {
+            "Notes": [["Read me", "first"], ["Units", "mm"]],
+            "Data": [[], [None, "Penguins"], [], *([None, *row] for row in typed_rows(text))],
+        }
+    ),
+}
+
+WORDINGS = {
+    "utf-16": accented,
+    "cp1252": accented,
+    "gb18030": chinese,
+    "inch marks": lambda text: text.replace("Dream", '"Dream 5"" map"'),
+}
+
+
+def answers(result):
+    assert result.status == 0, result.err
+    return pl.read_parquet("out.parquet").select("predicted", "confidence", "status").rows()
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_label_and_predict_give_the_result_of_the_clean_file(run, label, penguins, form):
+    options = "-o", "out.parquet"
+    penguins = WORDINGS.get(form, str)(penguins)
+    clean = answers(label(penguins, *options, "--save", "model.npz", target="species"))
+    predicted = answers(run("predict", "model.npz", "data.csv", *options))
+    assert len({row[0] for row in clean}) == 3
+
+    assert answers(label(FORMS[form](penguins), *options, target="species")) == clean
+    assert answers(run("predict", "model.npz", "data.csv", *options)) == predicted
+
+
+def test_standard_input(run, label, penguins, monkeypatch):
+    clean = label(penguins, target="species")
+    packed = io.BytesIO(gzip.compress(penguins.encode()))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(packed))
+    assert label(None, name="-", target="species").column("predicted") == clean.column("predicted")
+
+
+def test_the_summary_names_an_encoding_and_the_option_overrules_it(label, penguins):
+    assert "encoding" not in label(accented(penguins), target="species").err
+    assert "encoding gb18030" in label(chinese(penguins).encode("gb18030"), target="species").err
+    greek = "x,kind\n1,άλφα\n5,βήτα\n1.5,\n".encode("cp1253")
+    label(greek, "--encoding", "cp1253", "-o", "out.parquet")
+    assert pl.read_parquet("out.parquet")["predicted"].to_list() == ["άλφα", "βήτα", "άλφα"]
+    label(greek, "--encoding", "utf-8").refused("data.csv", "--encoding")
+    label(greek, "--encoding", "klingon").refused("no encoding 'klingon'")
+
+
+def test_late_fraction_hash_row_and_short_row_are_read_as_written(label):
+    body = "".join(f"n,{i % 7},\n" for i in range(30_000))
+    result = label("note,x,kind\nn,0,a\nn,6,b\n" + body + "#1,5.5,\nn,1.5\n")
+    assert result.column("note")[-2:] == ["#1", "n"]
+    assert result.column("x")[-2:] == ["5.5", "1.5"]
+    assert result.column("predicted")[-2:] == ["b", "a"]
+
+
+def test_brackets_in_a_name_are_no_pattern(label):
+    Path("a1.csv").write_text("x,kind\n1,wrong\n2,wrong\n")
+    assert label("x,kind\n1,right\n3,\n", name="a[1].csv").column("predicted") == ["right"] * 2
+
+
+def test_a_row_of_totals_is_kept_and_is_no_class(label):
+    result = label("kind,x\na,1\nb,9\n,2\nTotal,12\n")
+    assert result.column("predicted") == ["a", "b", "a", ""]
+    assert result.column("kind")[-1] == "Total"
+    assert "totals" in result.err
+    assert label("kind,x\nTotal,1\nShell,9\nTotal,2\n").column("status") == ["given"] * 3
+
+
+@pytest.mark.parametrize("missing", ["?", "NA", "n/a", "-", "#N/A"])
+def test_a_missing_number_leaves_its_column_numeric(label, missing):
+    result = label(f"x,kind\n1.5,a\n9,b\n{missing},\n8,\n")
+    assert result.column("predicted")[-1] == "b"
+    assert re.search("number +'x'", result.err)
+
+
+def test_a_stray_word_is_named_by_its_spreadsheet_row(label):
+    rows = [f"{i * 37 % 101}.5,{'ab'[i % 2]}" for i in range(2000)]
+    rows[1500] = "oops,a"
+    text = "Title\n\nx,kind\n\n" + "\n".join(rows)
+    label(text).refused("Row 1505", "'x'", "'oops'", "--column")
+    assert label(text, "--column", "x=number").status == 0
+
+
+def test_the_raw_penguins(label):
+    table = pl.read_csv(DATA / "penguins-raw.csv", infer_schema=False)
+    truth = table["Species"]
+    hidden = pl.Series(np.arange(len(table)) % 10 != 0)
+    result = label(table.with_columns(truth.set(hidden, None)).write_csv(), target="Species")
+    assert (pl.Series(result.column("predicted")) == truth).filter(hidden).mean() > 0.9
+    unused = "".join(line for line in result.err.splitlines() if "not used" in line)
+    assert "'Sample Number'" in unused
+    assert "'Individual ID'" in unused
+    assert re.search("date +'Date Egg'", result.err)
+    assert result.column("Individual ID") == table["Individual ID"].to_list()
+
+
+def test_sheets(label):
+    rows = [["x", "kind"], [1, "a"], [9, "b"], [2, None]]
+    book = workbook({"2023": rows, "2024": [*rows, [8, None]]})
+    label(book).refused("'2023', '2024'", "--sheet")
+    label(book, "--sheet", "2025").refused("no sheet '2025'")
+    assert label(book, "--sheet", "2024").column("predicted") == ["a", "b", "a", "b"]
+    label("x,kind\n1,a\n", "--sheet", "2024").refused("no workbook")
+
+
+def test_excel_cells_come_back_in_their_types(label):
+    day = dt.datetime(2024, 1, 31)
+    rows = [
+        ["x", "mixed", "code", "when", "ok", "kind"],
+        [1e-12, 1.5, "007", day, True, 1],
+        [9.123456789012, "NA", "12", day + dt.timedelta(hours=30), False, 2],
+        [2, 3, "None", None, None, None],
+    ]
+    assert label(workbook({"Birds": rows}), "-o", "out.xlsx", name="data.xlsx").status == 0
+    written = list(openpyxl.load_workbook("out.xlsx")["Birds"].values)
+    assert [list(row[:6]) for row in written] == rows
+    assert [row[6] for row in written[:3]] == ["predicted", 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", ["no table"]),
+        ("x,kind\n", ["no rows"]),
+        ("x,Kinds\n1,a\n", ["no column 'kind'", "'Kinds'"]),
+        ("x,kind,kind\n1,a,b\n", ["2 columns are named 'kind'"]),
+        ("x,kind\n1,\n2,\n", ["No row has a label", "suggest"]),
+        ("id,kind\n1,a\n2,b\n3,\n", ["No usable column"]),
+        ("x,kind\n1,a\n\n2,5,b\n", ["row 4 has 3 cells"]),
+        ('x,kind\n1,a\n2,"b\n3,a\n4,b\n', ["row 3", "quote"]),
+        ("x,kind\n1,a\ninf,b\n3,\n", ["Row 3", "'x'"]),
+        (gzip.compress(b"x,kind\n1,a\n" * 99)[:-9], ["Cannot read data.csv"]),
+        (b"PK\x03\x04 and no more", ["Cannot read data.csv"]),
+        (b"PAR1\x15\x04 and no more", ["Cannot read data.csv"]),
+        (b"\x93NUMPY and no more", ["Cannot read data.csv"]),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), ["Error: "]),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_a_file_that_cannot_be_used_gets_its_cause(label, content, words):
+    label(content).refused(*words)
+
+
+def test_a_missing_file_and_bad_options(label):
+    label(None, name="absent.csv").refused("absent.csv", "No such file")
+    table = "x,kind\n1,a\n9,b\n"
+    label(table, "--ignore", "y").refused("no column 'y'")
+    label(table, "--column", "x").refused("COLUMN=KIND")
+    label(table, "--column", "x=colour").refused("'colour'", "'category'")
+    label(table, "--ignore", "kind").refused("is the target")
+    assert label(table, "--min-confidence", "90").status == 2
