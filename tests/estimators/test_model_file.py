@@ -21,7 +21,8 @@ def path(tmp_path):
     return tmp_path / "model.npz"
 
 
-def read_members(path):
+def saved_members(model, path):
+    model.fit(*parcels()).save(path)
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
@@ -127,7 +128,7 @@ def test_foreign_files_are_refused(path, tmp_path):
     ],
 )
 def test_other_metadata_is_refused(change, cause, path):
-    members = read_members(FOLDER / "cml.npz")
+    members = saved_members(CMLClassifier(), path)
     metadata = json.loads(members["metadata.json"]) | change
     write_members(path, members | {"metadata.json": json.dumps(metadata)})
     with pytest.raises(InputError, match=cause):
@@ -135,7 +136,7 @@ def test_other_metadata_is_refused(change, cause, path):
 
 
 def test_huge_claims_and_pickles_are_refused(path):
-    members = read_members(FOLDER / "cml.npz")
+    members = saved_members(CMLClassifier(), path)
     header = {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**6)}
     npy.write_array_header_1_0(huge := io.BytesIO(), header)
     for content in (huge.getvalue(), as_npy(np.array([print], object))):
@@ -148,9 +149,9 @@ def test_huge_claims_and_pickles_are_refused(path):
         load(path)
 
 
-@pytest.mark.parametrize("name", ESTIMATORS)
-def test_an_array_that_does_not_fit_is_refused(name, path):
-    members = read_members(FOLDER / f"{name}.npz")
+@each_estimator
+def test_an_array_that_does_not_fit_is_refused(make, path):
+    members = saved_members(make(), path)
     for member in (member for member in members if member.endswith(".npy")):
         array = np.load(io.BytesIO(members[member]))
         if not array.size:
@@ -163,11 +164,41 @@ def test_an_array_that_does_not_fit_is_refused(name, path):
                 load(path)
 
 
-@pytest.mark.parametrize("name", ESTIMATORS)
-def test_a_damaged_file_gives_our_error_or_the_same_answers(name, path):
-    whole = (FOLDER / f"{name}.npz").read_bytes()
-    new = parcels(5)[0]
-    expected = load(FOLDER / f"{name}.npz").decide(new)
+def edits(node):
+    """Yield copies of a JSON tree, each with one value changed."""
+    match node:
+        case dict():
+            yield from (node | {key: edit} for key in node for edit in edits(node[key]))
+        case list():
+            yield node[:-1]
+            for i, item in enumerate(node):
+                yield from ([*node[:i], edit, *node[i + 1 :]] for edit in edits(item))
+        case bool():
+            yield not node
+        case str():
+            yield from ("embedding", "number")
+        case _:
+            yield from (-1, 10**12)
+
+
+@each_estimator
+def test_edited_metadata_gives_our_error_or_a_working_model(make, path):
+    members, new = saved_members(make(), path), parcels(5)[0]
+    refused = 0
+    for metadata in edits(json.loads(members["metadata.json"])):
+        write_members(path, members | {"metadata.json": json.dumps(metadata)})
+        try:
+            assert np.isfinite(load(path).decide(new).confidence).all()
+        except InputError:
+            refused += 1
+    assert refused > 50
+
+
+@each_estimator
+def test_a_damaged_file_gives_our_error_or_the_same_answers(make, path):
+    make().fit(*parcels()).save(path)
+    whole, new = path.read_bytes(), parcels(5)[0]
+    expected = load(path).decide(new)
     rng = np.random.default_rng(0)
     for length in rng.integers(len(whole), size=20):
         path.write_bytes(whole[:length])

@@ -77,8 +77,8 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         y : array-like of shape (n_rows,)
             ``None``, NaN and nulls mark unlabelled rows.
         """
-        vars(self).pop("_table", None)
-        vars(self).pop("_boundary", None)
+        self.__dict__.pop("_table", None)
+        self.__dict__.pop("_boundary", None)
         self._check_parameters()
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
@@ -276,7 +276,7 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         self._boundary = boundary
         self.schema_, _, self.classes_ = boundary
         self.n_features_in_ = self.schema_.n_inputs
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if self.schema_.named:
             self.feature_names_in_ = np.array([c.name for c in self.schema_.columns], object)
 

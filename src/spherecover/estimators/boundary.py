@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spherecover.columns.column import Column
 from spherecover.columns.reduction import Projection
 from spherecover.columns.scaling import Scaling, apply_scaling, by_column
 from spherecover.columns.schema import Schema, encode
@@ -52,7 +53,7 @@ class Boundary(NamedTuple):
         self, evidence: Evidence, label: Any, confidence: float, status: str
     ) -> Explanation:
         """Put the user's names on one row's evidence, with what weighs most first."""
-        names = {None: None, **dict(enumerate(self.classes.tolist()))}
+        names: dict[int | None, Any] = {None: None, **dict(enumerate(self.classes.tolist()))}
         parts = [part._replace(label=names[part.label]) for part in evidence.parts]
         parts.sort(key=lambda part: -abs(part.contribution))
         weights = by_column(self.schema, self.scaling, evidence.features)
@@ -67,15 +68,16 @@ class Boundary(NamedTuple):
 
     def check(self) -> int:
         """Refuse a loaded boundary whose parts do not fit. Return the width of its scaled rows."""
-        (columns, _, n_inputs, _, owners, _), scaling, classes = self
-        if classes.ndim != 1 or not 0 < len(classes) <= MAX_CLASSES or n_inputs < len(columns):
-            raise InputError("its classes or columns are miscounted")
+        schema, scaling, classes = self
+        columns, owners = schema.columns, schema.owners
+        if classes.ndim != 1 or not 0 < len(classes) <= MAX_CLASSES:
+            raise InputError("its classes are not a list of labels")
         check_array("features", owners, "i", (max(len(owners), 1),), below=len(columns))
-        if np.bincount(owners, minlength=len(columns)).tolist() != [c.width for c in columns]:
+        widths = np.bincount(owners, minlength=len(columns)).tolist()
+        if schema.numeric and schema.n_inputs != len(owners):
             raise InputError("its features do not fit its columns")
-        for column in columns:
-            if column.projection is not None:
-                _check_projection(column.projection, column.width, np.inf)
+        for column, width in zip(columns, widths, strict=True):
+            _check_column(column, width)
 
         if not (scaling.divisors > 0).all():
             raise InputError("its divisors are not all positive")
@@ -89,6 +91,14 @@ class Boundary(NamedTuple):
         width = scaling.projection.components.shape[-1]
         _check_projection(scaling.projection, width, len(owners))
         return width
+
+
+def _check_column(column: Column, width: int) -> None:
+    given = {"category": len(column.levels), "number": 1, "boolean": 1, "date": 1}
+    if not column.width == width == given.get(column.kind, width):
+        raise InputError(f"its column {column.name!r} does not fit its features")
+    if column.projection is not None:
+        _check_projection(column.projection, width, np.inf)
 
 
 def _check_projection(projection: Projection, width: int, n_inputs: float) -> None:

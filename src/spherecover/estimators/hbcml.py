@@ -12,7 +12,7 @@ from spherecover.learning.chain import follow_alone, follow_chains, index_rows
 from spherecover.learning.covers import COVERED, Covers, locate
 from spherecover.learning.sphere import lift
 
-_CHAIN_LEAD = 0.02
+_CHAIN_LEAD = 0.02  # in usual radii: against the nearest cover, a chain is right half the time
 
 
 class HBCMLModel(NamedTuple):

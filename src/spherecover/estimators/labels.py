@@ -82,6 +82,9 @@ def match_labels(y: Any, classes: np.ndarray, unlabeled: Any) -> np.ndarray:
     if unlabeled == "auto" and any(_is_marker(label, -1) for label in position):
         unlabeled = None  # the fit has settled that -1 is a class
     found, codes = encode_labels(y, unlabeled)
+    text = {isinstance(label, str) for label in position}
+    if len(found) and text.isdisjoint(isinstance(label, str) for label in found):
+        raise InputError("Labels cannot be compared with the classes: only one of them is text.")
     return np.array([*(position.get(label, len(classes)) for label in found.tolist()), -1])[codes]
 
 

@@ -27,8 +27,8 @@ from spherecover.learning.covers import (
 from spherecover.learning.order import canonical_order
 from spherecover.learning.sphere import enclosing_radius, lift
 
-_TEMPERATURE = 0.1
-_LEAST_LEAD = 1e-9
+_TEMPERATURE = 0.15  # in usual radii: few labels want more, and many less
+_LEAST_LEAD = 1e-9  # keeps the answer the likeliest class on a tie
 
 
 class SphericalClassifier(BaseCoverClassifier):
@@ -155,7 +155,7 @@ class SphericalClassifier(BaseCoverClassifier):
         if not hasattr(self, "_table"):
             return {}
         centers, _, labels, _ = self._model.covers
-        central = {}
+        central: dict[int, tuple[int]] = {}
         for label in np.unique(labels):
             own, members = (
                 np.flatnonzero(labels == label),

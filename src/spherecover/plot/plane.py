@@ -1,5 +1,6 @@
 """Covers and chains of a model that was fitted on two numeric columns, in the columns' units."""
 
+from functools import partial
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -86,9 +87,10 @@ def _draw_rows(model: BaseCoverClassifier, xy: np.ndarray, ax: Axes | None) -> A
     handles = []
     for code in range(len(model.classes_)):
         color, marker = class_style(code)
-        style: dict[str, Any] = {"marker": marker, "edgecolors": color, "zorder": 2}
-        ax.scatter(*xy[(codes == code) & ~given].T, s=16, c="white", linewidths=0.8, **style)
-        handles.append(ax.scatter(*xy[(codes == code) & given].T, s=28, c=color, **style))
+        draw = partial(ax.scatter, marker=marker, edgecolors=color, linewidths=0.8, zorder=2)
+        solid, hollow = xy[(codes == code) & given], xy[(codes == code) & ~given]
+        draw(hollow[:, 0], hollow[:, 1], s=16, c="white")
+        handles.append(draw(solid[:, 0], solid[:, 1], s=28, c=color))
     ax.legend(handles, map(as_text, model.classes_))
     ax.set_xlabel(as_text(model.schema_.columns[0].name))
     ax.set_ylabel(as_text(model.schema_.columns[1].name))
