@@ -5,9 +5,10 @@ import polars as pl
 import pytest
 from sklearn.base import clone
 
-from spherecover import CMLClassifier, HBCMLClassifier
+from spherecover import CMLClassifier, CoverClassifier, HBCMLClassifier
 
 ESTIMATORS = {
+    "cover": CoverClassifier(),
     "cml": CMLClassifier(),
     "cml-center": CMLClassifier(fallback="center"),
     "hbcml": HBCMLClassifier(),

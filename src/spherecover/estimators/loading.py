@@ -5,10 +5,11 @@ import os
 from spherecover.estimators.archive import open_archive
 from spherecover.estimators.base import BaseCoverClassifier
 from spherecover.estimators.cml import CMLClassifier
+from spherecover.estimators.cover import CoverClassifier
 from spherecover.estimators.hbcml import HBCMLClassifier
 
 _ESTIMATORS: dict[str, type[BaseCoverClassifier]] = {
-    estimator.__name__: estimator for estimator in (CMLClassifier, HBCMLClassifier)
+    estimator.__name__: estimator for estimator in (CoverClassifier, CMLClassifier, HBCMLClassifier)
 }
 
 

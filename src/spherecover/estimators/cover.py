@@ -1,0 +1,197 @@
+"""The default classifier."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils.class_weight import compute_class_weight
+
+from spherecover.columns.scaling import Scaling, rank_scaling
+from spherecover.columns.schema import Schema, encode, learn_schema
+from spherecover.errors import InputError
+from spherecover.estimators.answers import Evidence
+from spherecover.estimators.archive import check_array
+from spherecover.estimators.base import BaseCoverClassifier
+from spherecover.estimators.cover_evidence import Landmarks, weigh_units
+from spherecover.kernels.blas import serial_blas
+from spherecover.learning.covers import Covers, index_covers, locate
+from spherecover.learning.network import Network, answer
+from spherecover.learning.order import canonical_order, distinct_rows
+from spherecover.learning.training import graph_rows, hold_out, train
+from spherecover.learning.vote import scores_of
+
+_BLOCK_CELLS = 2**22
+
+
+class CoverModel(NamedTuple):
+    """All that ``CoverClassifier`` needs for new rows. Its size does not grow with the table."""
+
+    covers: Covers
+    transform: np.ndarray
+    network: Network
+    class_weights: np.ndarray
+
+
+class CoverClassifier(BaseCoverClassifier):
+    """Covers in a learned metric, a weighted vote, and labels that travel through unlabelled rows.
+
+    It needs no tuning: the labels choose the metric, the penalty, and how far to believe the
+    unlabelled rows. Its probabilities are calibrated, and near even far from all labels.
+
+    Parameters
+    ----------
+    class_weight : "balanced" or dict, optional
+        Multiplies the calibrated probabilities of the classes. ``"balanced"`` weighs each class by
+        the inverse of its share of the labels.
+    scale : bool or "unit", default=True
+        ``True`` makes the features comparable, whatever their units. ``False`` keeps the geometry
+        of an embedding, and ``"unit"`` gives each row length 1, for cosine distance.
+    columns : dict, optional
+        Overrules what columns are taken for, as in ``{"zip": "category", "notes": "ignore"}``.
+    unlabeled : "auto", None or a label, default="auto"
+        A value of ``y`` that marks unlabelled rows beside the blanks, such as -1. ``None`` says
+        that there is none. So does ``"auto"``, but it refuses a -1 that could be either.
+    random_state : int, RandomState or None, default=0
+        Picks the samples and folds. The order of the rows in ``X`` plays no part.
+    n_jobs : int, optional
+        The number of threads. By default, all usable cores.
+    verbose : bool, default=False
+        Whether to show progress on a terminal.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.2], [0.4], [5.0], [5.2], [5.4]]
+    >>> model = CoverClassifier().fit(X, ["low", None, None, None, None, "high"])
+    >>> model.transduction_.tolist()
+    ['low', 'low', 'low', 'high', 'high', 'high']
+    >>> model.decide([[0.1], [900]]).status.tolist()
+    ['covered', 'uncovered']
+    """
+
+    _model: CoverModel
+
+    def __init__(
+        self,
+        *,
+        class_weight: str | dict[Any, float] | None = None,
+        scale: bool | str = True,
+        columns: dict[Any, str] | None = None,
+        unlabeled: Any = "auto",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.class_weight = class_weight
+        self.scale = scale
+        self.columns = columns
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _learn_columns(self, X: Any, labeled: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
+        schema = learn_schema(X, kinds=self.columns, scale=self.scale)
+        matrix = encode(schema, X)
+        return schema, rank_scaling(matrix, schema), matrix
+
+    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        given, blank, seed = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0), self._seed()
+        class_weights = self._class_weights(codes[given])
+        given = given[canonical_order(rows[given], codes[given], seed)]
+        distinct, places = distinct_rows(rows[blank], random_state=seed)
+        distinct = blank[distinct]
+        in_graph = graph_rows(len(given), len(distinct), len(self.classes_))
+        learned = np.append(given, distinct[:in_graph])
+
+        training = self._training = train(rows[learned], codes[learned])
+        self._model = CoverModel(
+            training.covers, training.transform, training.network, class_weights
+        )
+        self._index = index_covers(training.covers)
+        self._learned, self._places = learned, np.empty(len(rows), np.intp)
+        self._places[given], self._places[blank] = np.arange(len(given)), len(given) + places
+
+        probabilities = np.empty((len(distinct), len(self.classes_)))
+        status = np.empty(len(distinct), np.int8)
+        size = _BLOCK_CELLS // (rows.shape[1] + len(self.classes_))
+        for start in range(0, len(distinct), size):
+            block = slice(start, start + size)
+            probabilities[block], status[block] = self._decide(rows[distinct[block]])
+        if training.filling is not None:
+            probabilities[:in_graph] = self._weighed(training.filling.probabilities[len(given) :])
+        return probabilities[places], status[places]
+
+    def _restore(self, n_features: int) -> None:
+        _, transform, ((units, bandwidth, penalty, weights), *calibration), shares = self._model
+        n_units, n_classes = max(len(units), 1), len(self.classes_)
+        self._check_covers(n_features)
+        check_array("metric", transform, "f", (n_features, n_features))
+        check_array("units", units, "f", (n_units, n_features))
+        check_array("weights", weights, "f", (n_units, n_classes))
+        check_array("class weights", shares, "f", (n_classes,), below=np.inf)
+        if not all(0 < x < np.inf for x in (bandwidth, penalty, *calibration, shares.sum())):
+            raise InputError("its scales are not all positive")
+        self._index = index_covers(self._model.covers)
+
+    def _embed(self, rows: np.ndarray) -> np.ndarray:
+        return rows @ self._model.transform
+
+    def _predict_proba(self, rows: np.ndarray) -> np.ndarray:
+        return self._weighed(answer(self._model.network, self._embed(rows)))
+
+    def _predict(self, rows: np.ndarray) -> np.ndarray:
+        if self.class_weight is not None:
+            return super()._predict(rows)
+        return scores_of(self._model.network.vote, self._embed(rows)).argmax(axis=1)
+
+    def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._predict_proba(rows), locate(self._index, self._embed(rows)).status
+
+    def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        given = self._learned[codes[self._learned] >= 0]
+        return self._weighed(hold_out(self._training, rows[given], codes[given])[np.argsort(given)])
+
+    def _evidence(
+        self, rows: np.ndarray, codes: np.ndarray, positions: np.ndarray | None
+    ) -> Iterator[Evidence]:
+        covers, transform, network, _ = self._model
+        points = self._embed(rows)
+        landmarks = Landmarks(covers.centers, points[:0], codes[:0])
+        if hasattr(self, "_table"):
+            known = self._embed(self._table.rows[self._learned])
+            landmarks = Landmarks(covers.centers, known, self._learned)
+        if positions is None or (filling := self._training.filling) is None:
+            return weigh_units(network.vote, transform, landmarks, points, codes)
+
+        places = self._places[positions]
+        inside = places < len(self._learned)
+        heard = points[inside], codes[inside], filling.others[places[inside]]
+        cases = {
+            True: weigh_units(filling.vote, transform, landmarks, *heard),
+            False: weigh_units(network.vote, transform, landmarks, points[~inside], codes[~inside]),
+        }
+        return (next(cases[in_graph]) for in_graph in inside.tolist())
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        with super()._running(), serial_blas():
+            yield
+
+    def _class_weights(self, codes: np.ndarray) -> np.ndarray:
+        chosen = self.class_weight
+        if isinstance(chosen, dict):
+            codes_of = {label: code for code, label in enumerate(self.classes_.tolist())}
+            if unknown := [label for label in chosen if label not in codes_of]:
+                raise InputError(f"class_weight names {unknown}, which no row has as its label.")
+            chosen = {codes_of[label]: weight for label, weight in chosen.items()}
+        weights = compute_class_weight(chosen, classes=np.arange(len(self.classes_)), y=codes)
+        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+            raise InputError("class_weight needs weights that are finite, not negative nor all 0.")
+        return weights
+
+    def _weighed(self, probabilities: np.ndarray) -> np.ndarray:
+        if self.class_weight is None:
+            return probabilities
+        weighed = (probabilities + 1e-300) * self._model.class_weights
+        return weighed / weighed.sum(axis=1, keepdims=True)

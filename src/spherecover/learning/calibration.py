@@ -1,0 +1,49 @@
+"""From scores to probabilities that can be acted on."""
+
+import numpy as np
+
+SHARED_SPREAD = 0.5  # of the prior on log weights: that of all together, which is the temperature
+OWN_SPREAD = 1.5  # and that of each alone
+
+
+def fit_weights(scores: np.ndarray, truth: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Return the weights that make ``probabilities_of(scores @ weights)`` likeliest.
+
+    ``scores`` is (n_rows, n_classes, n_witnesses), found without the rows' labels, and ``truth``
+    is (n_rows, n_classes). A log-normal prior holds the weights near ``prior`` while rows are few.
+    Mixing and calibrating are thus one step, and with one witness the weight is a temperature.
+    """
+    count = len(prior)
+    precision = np.linalg.inv(SHARED_SPREAD**2 + OWN_SPREAD**2 * (np.eye(count) - 1 / count))
+    flat, logs = scores.reshape(-1, count).astype(np.float64), np.zeros(count)
+    for _ in range(25):  # Newton's method, damped
+        weights = prior * np.exp(logs)
+        shares = probabilities_of((flat @ weights).reshape(truth.shape))
+        means = np.einsum("nc,nck->nk", shares, scores)
+        slope = (shares - truth).ravel() @ flat * weights
+        curvature = ((flat.T * shares.ravel()) @ flat - means.T @ means) * np.outer(
+            weights, weights
+        )
+        step = np.linalg.solve(
+            curvature + np.diag(np.abs(slope)) + precision, slope + precision @ logs
+        )
+        logs -= step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-3:
+            break
+    return prior * np.exp(logs)
+
+
+def probabilities_of(logits: np.ndarray) -> np.ndarray:
+    """The softmax of each row, in float64."""
+    shares = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def shrink_far(probabilities: np.ndarray, distances: np.ndarray, reach: float) -> np.ndarray:
+    """Bring rows beyond ``reach`` towards even, in place. Their likeliest class stays."""
+    far = np.flatnonzero(distances > reach)
+    trust = np.exp(-0.5 * np.minimum(distances[far].astype(np.float64) / reach - 1, 4) ** 2)
+    even = 1 / probabilities.shape[1]
+    probabilities[far] = even + trust[:, None] * (probabilities[far] - even)
+    return probabilities

@@ -1,0 +1,87 @@
+"""The network that answers new rows: a vote whose units are the biggest covers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spherecover.kernels.neighbors import nearest_neighbors
+from spherecover.kernels.units import vote
+from spherecover.learning.calibration import probabilities_of, shrink_far
+from spherecover.learning.covers import Covers, build_covers
+from spherecover.learning.folds import interleave
+from spherecover.learning.recipe import Recipe
+from spherecover.learning.vote import (
+    Vote,
+    bandwidth_of,
+    fit_on_rows,
+    fit_on_units,
+    left_out,
+    leverages_on_rows,
+    leverages_on_units,
+    normal_equations,
+    scores_of,
+)
+
+SMALL = 1000  # up to here, every row is a unit
+COVERED_ROWS = 100_000
+MOST_COVERS = 4000
+
+
+class Network(NamedTuple):
+    """A vote, the factor that calibrates its scores, and how far from its units it is trusted."""
+
+    vote: Vote
+    sharpness: float
+    reach: float
+
+
+def answer(network: Network, points: np.ndarray) -> np.ndarray:
+    """Return the class probabilities of points."""
+    units, bandwidth, _, weights = network.vote
+    scores, distances = vote(points, units, bandwidth, weights)
+    return shrink_far(probabilities_of(network.sharpness * scores), distances, network.reach)
+
+
+def biggest_covers(points: np.ndarray, codes: np.ndarray) -> Covers:
+    """Cover the points in flat space. The biggest of each class come first, then the biggest."""
+    sample = interleave(codes)[:COVERED_ROWS]
+    covers = build_covers(points[sample], codes[sample])
+    by_size = np.argsort(-covers.sizes, kind="stable")
+    firsts = np.unique(covers.labels[by_size], return_index=True)[1]
+    kept = np.append(by_size[firsts], np.delete(by_size, firsts))[:MOST_COVERS]
+    return Covers(*(field[kept] for field in covers))
+
+
+def fit_vote(
+    points: np.ndarray,
+    targets: np.ndarray,
+    recipe: Recipe,
+    covers: Covers | None = None,
+    checked: int = 0,
+) -> tuple[Vote, np.ndarray]:
+    """Fit the vote. Also return the leave-one-out scores of the last ``checked`` points."""
+    count, last = max(recipe.units(len(points)), targets.shape[1]), len(points) - checked
+    if len(points) <= max(count, SMALL):
+        fitted, factor = fit_on_rows(points, targets, recipe.penalty)
+        leverages = leverages_on_rows(fitted, factor)[last:] if checked else np.zeros(0)
+    else:
+        covers = covers or biggest_covers(points, targets.argmax(axis=1))
+        units, bandwidth = _units(covers, points, count), bandwidth_of(points)
+        equations = normal_equations(units, bandwidth, points, targets)
+        fitted, factor = fit_on_units(units, bandwidth, equations, recipe.penalty)
+        leverages = leverages_on_units(fitted, factor, points[last:]) if checked else np.zeros(0)
+    return fitted, left_out(scores_of(fitted, points[last:]), targets[last:], leverages)
+
+
+def reach_of(evidence: np.ndarray, points: np.ndarray) -> float:
+    """How far all but one in twenty of the points lie from the nearest other row of evidence."""
+    evidence = np.unique(evidence, axis=0)
+    distances, _ = nearest_neighbors(evidence, points[-500:], min(2, len(evidence)))
+    gaps = np.where(distances[:, 0] > 0, distances[:, 0], distances[:, -1])
+    return float(np.quantile(gaps, 0.95, method="higher")) or 1.0
+
+
+def _units(covers: Covers, points: np.ndarray, count: int) -> np.ndarray:
+    """The covers' centres and, where there are too few, rows."""
+    centers = covers.centers[:count].astype(np.float32)
+    return np.vstack([centers, points[: count - len(centers)]])

@@ -1,0 +1,71 @@
+"""Labels travel along the graph of nearest neighbours, as they do along the paper's chains.
+
+Each label is a source, as in Poisson learning, and not a fixed value: a few fixed values would
+fade to a constant a few steps away.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from spherecover.kernels.graph import neighbor_graph
+
+NEIGHBORS = 10
+TOLERANCE = 0.01
+_MOST_STEPS = 150
+
+
+class Graph(NamedTuple):
+    """``D^-1/2 W D^-1/2`` for edge weights ``W`` and degrees ``D``, and ``D^-1/2`` as a column."""
+
+    links: csr_array
+    scales: np.ndarray
+
+
+def link_neighbors(points: np.ndarray) -> Graph:
+    """Join each point to its nearest neighbours, weighing a link by their own scale of distance."""
+    distances, neighbors = neighbor_graph(points, NEIGHBORS)
+    weights = np.exp(-4 * (distances / np.maximum(distances[:, -1:], 1e-30)) ** 2)
+    starts = np.arange(0, weights.size + 1, weights.shape[1], dtype=np.int32)
+    ends = neighbors.ravel().astype(np.int32)
+    links = csr_array((weights.ravel().astype(np.float32), ends, starts), (len(points),) * 2)
+    links = links + links.T
+    scales = links.sum(axis=1) ** -0.5
+    links.data *= np.repeat(scales, np.diff(links.indptr)) * scales[links.indices]
+    return Graph(links, scales[:, None])
+
+
+def propagate(graph: Graph, sources: np.ndarray, carry: float) -> np.ndarray:
+    """Solve ``(D - carry W) U = sources`` by conjugate gradients, all classes together.
+
+    The nearer ``carry`` is to 1, the farther a label travels.
+    """
+    links = graph.links * np.float32(carry)
+    residual = sources * graph.scales
+    solution, direction = np.zeros_like(residual), residual.copy()
+    size = first = _dot(residual, residual)
+    for _ in range(_MOST_STEPS):
+        if size <= TOLERANCE**2 * first:
+            break
+        image = links @ direction
+        np.subtract(direction, image, out=image)
+        step = size / _dot(direction, image)
+        residual -= np.multiply(image, step, out=image)
+        solution += np.multiply(direction, step, out=image)
+        size, before = _dot(residual, residual), size
+        direction *= size / before
+        direction += residual
+    return solution * graph.scales
+
+
+def cut_share(graph: Graph, codes: np.ndarray) -> float:
+    """The weight of the links between classes, as a share of what random labels would cut."""
+    links = graph.links.tocoo()
+    cut = links.data[codes[links.row] != codes[links.col]].sum() / links.data.sum()
+    chance = 1 - ((np.bincount(codes) / len(codes)) ** 2).sum()
+    return float(cut / chance) if chance else 1.0
+
+
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    return float(np.vdot(first, second))

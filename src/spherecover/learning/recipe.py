@@ -1,0 +1,103 @@
+"""The few choices that the labels make: the blend of metrics, the penalty, the number of units.
+
+Each option is tried on a sample and scored on labels that it has not seen. The options are then
+averaged by that evidence, not picked from: few labels then change little, and many decide.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from spherecover.kernels.blas import map_threads
+from spherecover.learning import metric
+from spherecover.learning.folds import deal_folds, interleave
+from spherecover.learning.vote import as_targets, fit_on_rows, leverages_on_rows, scores_of
+
+TRIAL_ROWS = 600  # a trial learns from at most this many rows, or from three a class
+METRIC_ROWS = 1500
+TESTED_ROWS = 1500
+PENALTIES = np.array([0.003, 0.03, 0.3])
+EVIDENCE = 0.5
+DOF = 1.0
+FEWEST_UNITS, MOST_UNITS = 500, 4000
+
+
+class Recipe(NamedTuple):
+    """``blend`` weighs the candidate metrics. ``detail`` is the vote's degrees of freedom on a
+    sample, over the root of the sample's size: noisy or simple classes need few."""
+
+    blend: np.ndarray
+    penalty: float
+    detail: float
+
+    def metric(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Learn the matrix that turns rows into points."""
+        sample = _sample(codes, METRIC_ROWS)
+        return metric.learn_metric(rows[sample], codes[sample], self.blend, self.penalty)
+
+    def units(self, n_rows: int) -> int:
+        """How many units a vote on that many rows can put to use."""
+        return int(np.clip(DOF * self.detail * np.sqrt(n_rows), FEWEST_UNITS, MOST_UNITS))
+
+
+def choose_recipe(rows: np.ndarray, codes: np.ndarray) -> tuple[Recipe, np.ndarray]:
+    """Return the recipe for these labelled rows, and its metric."""
+    penalty, _ = _choose_penalty(rows, codes, TRIAL_ROWS)
+    recipe = Recipe(_choose_blend(rows, codes, penalty), penalty, 0)
+    transform = recipe.metric(rows, codes)
+    sample = _sample(codes, TRIAL_ROWS)
+    penalty, detail = _choose_penalty(rows[sample] @ transform, codes[sample], TRIAL_ROWS)
+    return recipe._replace(penalty=penalty, detail=detail), transform
+
+
+def _choose_penalty(points: np.ndarray, codes: np.ndarray, most: int) -> tuple[float, float]:
+    """Judge by leave-one-out error. Return the penalty, and the detail that goes with it."""
+    sample = _sample(codes, most)
+    points, targets = points[sample], as_targets(codes[sample], codes.max() + 1)
+
+    def trial(penalty: float) -> tuple[float, float]:
+        fitted, factor = fit_on_rows(points, targets, penalty)
+        leverages = leverages_on_rows(fitted, factor)
+        scores = targets - penalty * fitted.weights / (1 - leverages)[:, None]
+        return _error(scores, targets), leverages.sum() / np.sqrt(len(points))
+
+    work = len(points) ** 3
+    errors, details = np.transpose(map_threads(trial, PENALTIES.tolist(), work, "Trying penalties"))
+    weights = _evidence(errors, len(points))
+    return float(np.exp(weights @ np.log(PENALTIES))), float(weights @ details)
+
+
+def _choose_blend(rows: np.ndarray, codes: np.ndarray, penalty: float) -> np.ndarray:
+    """Judge by folds: a metric has seen every label, so leaving one out would flatter it."""
+    n_classes, alone = codes.max() + 1, np.eye(len(metric.CANDIDATES))
+
+    def trial(job: tuple[np.ndarray, np.ndarray, np.ndarray]) -> float:
+        train, test, blend = job
+        transform = metric.learn_metric(rows[train], codes[train], blend, penalty)
+        targets = as_targets(codes[train], n_classes)
+        fitted, _ = fit_on_rows(rows[train] @ transform, targets, penalty)
+        return _error(scores_of(fitted, rows[test] @ transform), as_targets(codes[test], n_classes))
+
+    jobs, folds = [], deal_folds(codes, TESTED_ROWS)
+    for test in folds:
+        others = np.delete(np.arange(len(codes)), test)
+        jobs += [(others[_sample(codes[others], TRIAL_ROWS)], test, blend) for blend in alone]
+    work = (min(len(codes), TRIAL_ROWS) + rows.shape[1]) ** 3
+    errors = np.reshape(map_threads(trial, jobs, work, "Trying metrics"), (-1, len(alone)))
+    blend = _evidence(errors.sum(axis=0), sum(map(len, folds)))
+    return np.where(blend > 0.1 * blend.max(), blend, 0)
+
+
+def _sample(codes: np.ndarray, most: int) -> np.ndarray:
+    return interleave(codes)[: max(most, 3 * (codes.max() + 1))]
+
+
+def _error(scores: np.ndarray, targets: np.ndarray) -> float:
+    """The squared error, where a score past its target is no fault."""
+    return float(((np.clip(scores, targets.min(), targets.max()) - targets) ** 2).sum())
+
+
+def _evidence(errors: np.ndarray, count: int) -> np.ndarray:
+    """The options' posterior weights, if their ``count`` residuals were normal."""
+    return softmax(-EVIDENCE * count * np.log(errors + 1e-3 * count + 1e-9))

@@ -1,0 +1,101 @@
+"""Four opinions on every row, and how much to believe each.
+
+The vote knows the labelled rows alone. The graph is heard twice, over a short and a long range. The
+mixture knows the shape of each class. None is best on every table, so folds of the labels weigh
+them: where the unlabelled rows mislead, the vote is left to speak alone.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spherecover.kernels.blas import map_threads
+from spherecover.learning.calibration import fit_weights, probabilities_of
+from spherecover.learning.folds import deal_folds
+from spherecover.learning.mixture import mixture_shares, principal_components
+from spherecover.learning.network import fit_vote
+from spherecover.learning.propagation import cut_share, link_neighbors, propagate
+from spherecover.learning.recipe import TESTED_ROWS, Recipe
+from spherecover.learning.vote import Vote, as_targets, scores_of
+
+CARRIES = (0.9, 0.998)
+TRIAL_UNLABELED = 2000
+HALF = 8  # at this many labels a class, the prior trusts the vote as much as the rest
+SHARPNESS = 3.5
+CLEAN_CUT = 0.02
+
+
+class Testimony(NamedTuple):
+    """``scores`` is (n_rows, n_classes, 4): the vote, the graph near and far, and the mixture.
+
+    Each is scaled to a mean square norm of 1, and ``vote`` gives the first at that scale.
+    ``cut`` is the share of links that the far graph's labels cut.
+    """
+
+    scores: np.ndarray
+    vote: Vote
+    cut: float
+
+
+def hear_witnesses(
+    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, transform: np.ndarray
+) -> Testimony:
+    """Score every row, labelled or not."""
+    points, given, n_classes = rows @ transform, codes >= 0, codes.max() + 1
+    targets = as_targets(codes[given], n_classes)
+    fitted, _ = fit_vote(points[given], targets, recipe)
+    voted = scores_of(fitted, points)
+    fitted = fitted._replace(weights=fitted.weights / _size(voted))
+
+    graph, sources = link_neighbors(points), np.zeros_like(voted)
+    sources[given] = (targets - targets.mean(axis=0)) / np.sqrt(np.bincount(codes[given]))
+    work = 1000 * sources.size
+    spread = map_threads(lambda carry: propagate(graph, sources, carry), CARRIES, work, "Spreading")
+    scores = [_standard(voted), *(_standard(each - each.mean(axis=0)) for each in spread)]
+
+    prior = _prior(codes)[:3]
+    guesses = probabilities_of(np.dstack(scores) @ (SHARPNESS * prior / prior.sum()))
+    scores.append(_standard(mixture_shares(principal_components(rows), codes, guesses)))
+    return Testimony(np.dstack(scores), fitted, cut_share(graph, scores[2].argmax(axis=1)))
+
+
+def weigh_witnesses(
+    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, cut: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the witnesses' weights, the rows that tested them, and those rows' probabilities.
+
+    The labelled rows come first in ``rows``. Each fold learns all anew, the metric too.
+    """
+    n_labeled = int((codes >= 0).sum())
+    rows, codes = rows[: n_labeled + TRIAL_UNLABELED], codes[: n_labeled + TRIAL_UNLABELED]
+
+    def trial(test: np.ndarray) -> np.ndarray:
+        hidden = codes.copy()
+        hidden[test] = -1
+        transform = recipe.metric(rows[hidden >= 0], hidden[hidden >= 0])
+        return hear_witnesses(rows, hidden, recipe, transform).scores[test]
+
+    # Labels that split the graph along a gap speak for it, even if they are too few to test it.
+    prior = _prior(codes) * [1, 1, 1 + CLEAN_CUT / (cut + 0.0005), 1]
+    prior *= SHARPNESS / prior.sum()
+    folds, n_classes = deal_folds(codes[:n_labeled], TESTED_ROWS), codes.max() + 1
+    heard = map_threads(trial, folds, 1e6 * len(rows), "Weighing the evidence")
+    scores = np.concatenate([np.zeros((0, n_classes, len(prior))), *heard])
+    tested = np.concatenate([np.zeros(0, int), *folds])
+    weights = fit_weights(scores, np.eye(n_classes)[codes[tested]], prior)
+    return weights, tested, probabilities_of(scores @ weights)
+
+
+def _prior(codes: np.ndarray) -> np.ndarray:
+    """The more labels a class has, the less the unlabelled rows can add."""
+    per_class = (codes >= 0).sum() / (codes.max() + 1)
+    return np.array([per_class / HALF, 0.25, 0.25, 0.5])
+
+
+def _standard(scores: np.ndarray) -> np.ndarray:
+    centered = (scores - scores.mean(axis=1, keepdims=True)).astype(np.float32)
+    return centered / _size(centered)
+
+
+def _size(scores: np.ndarray) -> float:
+    return float(np.linalg.norm(scores) / np.sqrt(len(scores))) or 1.0
