@@ -96,9 +96,10 @@ def test_wide_input_of_low_rank_keeps_its_distances(form, rng):
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 def test_the_reduction_is_bounded_and_ignores_row_order(form, rng, monkeypatch):
-    for name, value in {"SAMPLE": 50, "COMPONENTS": 8, "MAX_INPUTS": 300}.items():
-        monkeypatch.setattr(reduction, name, value)
-    X, order = rng.poisson(0.2, size=(200, 600)), rng.permutation(200)
+    monkeypatch.setattr(reduction, "MAX_INPUTS", 300)
+    for module in ("reduction", "scaling"):
+        monkeypatch.setattr(f"spherecover.columns.{module}.SAMPLE", 8)
+    X, order = rng.poisson(0.5, size=(200, 600)), rng.permutation(200)
     schema = learn_schema(form(X))
     projection = schema.columns[0].projection or rank_scaling(encode(schema, X), schema).projection
     assert projection.components.shape == (300, 8)

@@ -10,6 +10,7 @@ from spherecover.columns.categories import encode_levels
 from spherecover.columns.cells import read_cells
 from spherecover.columns.column import CellError, Column
 from spherecover.columns.meaning import as_numbers
+from spherecover.columns.scores import unit_sparse
 from spherecover.columns.text import encode_text
 from spherecover.errors import InputError
 
@@ -93,10 +94,7 @@ def encode_sparse(matrix: sparse.csr_array, unit: bool) -> sparse.csr_array:
     matrix = sparse.csr_array(
         (np.nan_to_num(matrix.data), matrix.indices, matrix.indptr), matrix.shape
     )
-    if unit:
-        lengths = np.sqrt((matrix * matrix).sum(axis=1))
-        matrix = sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ matrix
-    return matrix
+    return unit_sparse(matrix) if unit else matrix
 
 
 def refuse_infinity(matrix: np.ndarray, columns: Sequence[Column], owners: np.ndarray) -> None:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from spherecover.columns.scores import MAX_LABELS, MIN_LABELS, class_scores, learn_scores
+
 WIDE = 512
 """More features than this are reduced."""
 COMPONENTS = 256
@@ -19,14 +21,22 @@ class Projection(NamedTuple):
     ----------
     inputs : ndarray of shape (n_kept,)
         The positions of the inputs that it reads, ascending.
-    components : ndarray of shape (n_kept, n_features)
+    components : ndarray of shape (n_kept, n_components)
+    scores : ndarray of shape (n_folds, n_kept, n_scores) or None
+        The weights of the class scores that follow the components. See ``scores``.
     """
 
     inputs: np.ndarray
     components: np.ndarray
+    scores: np.ndarray | None = None
+
+    @property
+    def width(self) -> int:
+        """The number of features that it gives."""
+        return self.components.shape[1] + (0 if self.scores is None else self.scores.shape[2])
 
 
-def learn_projection(matrix: Any) -> Projection:
+def learn_projection(matrix: Any, count: int = COMPONENTS) -> Projection:
     """Find the leading directions of a dense or sparse sample, among its weightiest inputs."""
     from sklearn.utils.extmath import randomized_svd  # reading a file does not need it
 
@@ -38,7 +48,7 @@ def learn_projection(matrix: Any) -> Projection:
         return Projection(np.zeros(1, np.intp), np.zeros((1, 1), np.float32))
     # The random start lies on the inputs' side, so the order of the rows does not enter.
     _, strengths, directions = randomized_svd(
-        matrix[:, inputs], COMPONENTS, n_iter=2, transpose=False, flip_sign=False, random_state=0
+        matrix[:, inputs], count, n_iter=2, transpose=False, flip_sign=False, random_state=0
     )
     directions = directions[strengths > 1e-6 * strengths[0]]
     directions *= np.sign(directions @ _probe(len(inputs)))[:, None]
@@ -49,20 +59,35 @@ def project(projection: Projection, matrix: Any) -> np.ndarray:
     """Map rows of shape (n, n_inputs) to float32 features."""
     if len(projection.inputs) < matrix.shape[1]:
         matrix = matrix[:, projection.inputs]
-    return matrix.astype(np.float32, copy=False) @ projection.components
+    features = matrix.astype(np.float32, copy=False) @ projection.components
+    if projection.scores is None:
+        return features
+    return np.hstack([features, class_scores(projection.scores, matrix)])
 
 
-def sample_rows(matrix: np.ndarray | sparse.csr_array) -> Any:
-    """Take a bounded sample that is spread over the rows' values, whatever their order."""
-    if matrix.shape[0] <= SAMPLE:
-        return matrix
-    order = np.argsort(matrix @ _probe(matrix.shape[1]).astype(matrix.dtype))
-    return matrix[order[evenly(len(order))]]
+def learn_sparse(matrix: sparse.csr_array, codes: np.ndarray | None) -> Projection:
+    """Learn the leading directions of sparse rows, and class scores from many labels."""
+    sample = matrix[sample_rows(matrix, SAMPLE)]
+    projection = learn_projection(sample)
+    if codes is None or np.count_nonzero(codes >= 0) < MIN_LABELS:
+        return projection
+    labeled = np.flatnonzero(codes >= 0)
+    labeled = labeled[np.argsort(codes[labeled], kind="stable")]
+    labeled = labeled[sample_rows(matrix[labeled], MAX_LABELS)]
+    weights = learn_scores(matrix[labeled][:, projection.inputs], codes[labeled])
+    length = np.linalg.norm(project(projection, sample), axis=1).mean()
+    return projection._replace(scores=weights * length)
 
 
-def evenly(count: int) -> np.ndarray:
-    """At most ``SAMPLE`` positions below ``count``, evenly spaced."""
-    return np.linspace(0, count - 1, min(count, SAMPLE)).round().astype(np.intp)
+def sample_rows(matrix: np.ndarray | sparse.csr_array, most: int) -> np.ndarray:
+    """Pick positions that are spread over the rows' values, whatever the rows' order."""
+    order = np.argsort(matrix @ _probe(matrix.shape[1]).astype(matrix.dtype), kind="stable")
+    return order[evenly(len(order), most)]
+
+
+def evenly(count: int, most: int) -> np.ndarray:
+    """At most that many positions below ``count``, evenly spaced."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def _probe(width: int) -> np.ndarray:

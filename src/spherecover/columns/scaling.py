@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spherecover.columns.reduction import WIDE, Projection, learn_projection, project, sample_rows
+from spherecover.columns.reduction import (
+    SAMPLE,
+    WIDE,
+    Projection,
+    learn_projection,
+    project,
+    sample_rows,
+)
 from spherecover.columns.schema import Schema
 from spherecover.kernels.interpolate import add_curves
 from spherecover.kernels.threads import run_blocks
@@ -90,8 +97,8 @@ def rank_scaling(matrix: np.ndarray, schema: Schema) -> Scaling:
     scaling = Scaling(fills, offsets, divisors, curves)
     if width <= WIDE:
         return scaling
-    sample = sample_rows(apply_scaling(scaling, matrix))  # scaled first: units must not choose it
-    return scaling._replace(projection=learn_projection(sample))
+    scaled = apply_scaling(scaling, matrix)  # sampled once scaled, or units would pick the sample
+    return scaling._replace(projection=learn_projection(scaled[sample_rows(scaled, SAMPLE)]))
 
 
 def _rank_curve(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -158,7 +165,7 @@ def apply_scaling(scaling: Scaling, matrix: np.ndarray) -> np.ndarray:
     unchanged = curves is None and not offsets.any() and (divisors == 1).all()
     if unchanged and not np.isnan(matrix).any():
         return np.ascontiguousarray(matrix)
-    width = matrix.shape[1] if projection is None else projection.components.shape[1]
+    width = matrix.shape[1] if projection is None else projection.width
     scaled = np.empty((len(matrix), width), np.float64 if curves is None else np.float32)
 
     def scale_rows(rows: slice) -> None:

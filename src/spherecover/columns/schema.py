@@ -27,7 +27,7 @@ from spherecover.columns.frames import (
     plain_values,
 )
 from spherecover.columns.meaning import as_numbers, describe, earlier_output
-from spherecover.columns.reduction import WIDE, learn_projection, project, sample_rows
+from spherecover.columns.reduction import WIDE, learn_sparse, project
 from spherecover.columns.spelling import find_names
 from spherecover.columns.text import learn_text
 from spherecover.errors import InputError
@@ -65,6 +65,7 @@ def learn_schema(
     kinds: Mapping[Any, str] | None = None,
     scale: bool | str = True,
     rows: np.ndarray | None = None,
+    codes: np.ndarray | None = None,
 ) -> Schema:
     """Decide what each column of ``X`` means.
 
@@ -77,6 +78,8 @@ def learn_schema(
         False keeps the geometry of the features, and "unit" gives each row length 1.
     rows : ndarray, optional
         The rows from which levels and n-grams are learnt. Kinds always come from all rows.
+    codes : ndarray of shape (n_rows,), optional
+        The rows' classes, or -1. With many labels, text and wide sparse rows gain class scores.
 
     Examples
     --------
@@ -92,18 +95,19 @@ def learn_schema(
     scale = scale if isinstance(scale, str) else bool(scale)
     table = as_table(X)
     n_inputs = table.shape[1]
-    if isinstance(table, pl.DataFrame):
-        columns = _frame_columns(table, kinds, scale, rows)
-    elif isinstance(table, sparse.csr_array) and n_inputs > WIDE:
+    chosen = slice(None) if rows is None else rows
+    codes = codes[chosen] if codes is not None and scale is True else None
+    if isinstance(table, sparse.csr_array) and n_inputs > WIDE:
         if kinds:
             raise InputError("The columns of a wide sparse matrix cannot be declared.")
-        columns = [_sparse_column(table if rows is None else table[rows], scale)]
+        projection = learn_sparse(encode_sparse(table, scale == "unit")[chosen], codes)
+        reason = f"{n_inputs:,} sparse columns"
+        columns = [Column("X", "embedding", reason, projection.width, projection=projection)]
+    elif isinstance(table, pl.DataFrame) or kinds:
+        frame, columns = _described(table, kinds, scale)
+        columns = [_completed(*pair, chosen, codes) for pair in zip(frame, columns, strict=True)]
     else:
         columns = [Column(name, "number", width=1) for name in array_names(n_inputs)]
-        if kinds:
-            frame = array_frame(table)
-            declared = declared_columns(frame.columns, kinds)
-            columns = _completed(frame, [declared.get(c.name, c) for c in columns], rows)
     owners = np.repeat(np.arange(len(columns)), [column.width for column in columns])
     if not len(owners):
         unused = "; ".join(f"{column.name!r}: {column.reason}" for column in columns[:10])
@@ -115,9 +119,15 @@ def learn_schema(
     return Schema(tuple(columns), is_frame(X), n_inputs, scale, owners, numeric)
 
 
-def _frame_columns(
-    frame: pl.DataFrame, kinds: Mapping[Any, str] | None, scale: bool | str, rows: np.ndarray | None
-) -> list[Column]:
+def _described(
+    table: Table, kinds: Mapping[Any, str] | None, scale: bool | str
+) -> tuple[pl.DataFrame, list[Column]]:
+    """Return the table as a typed frame, and the kind of each column."""
+    if not isinstance(table, pl.DataFrame):  # an array holds numbers, unless declared otherwise
+        frame = array_frame(table)
+        known = declared_columns(frame.columns, kinds)
+        return frame, [known.get(name) or Column(name, "number") for name in frame.columns]
+    frame = table
     known = {
         name: Column(name, "ignored", "an earlier run's output")
         for name in earlier_output(frame.columns)
@@ -127,37 +137,28 @@ def _frame_columns(
     columns = [known.get(cells.name) or describe(cells, scale is not True) for cells in frame]
     if all(column.kind == "constant" for column in columns):
         columns = [describe(cells, keep_constant=True) for cells in frame]
-    columns = [column._replace(conventions=conventions.get(column.name, ())) for column in columns]
-    return _completed(frame, columns, rows)
+    return frame, [c._replace(conventions=conventions.get(c.name, ())) for c in columns]
 
 
-def _completed(frame: pl.DataFrame, columns: list[Column], rows: np.ndarray | None) -> list[Column]:
-    """Learn what each column needs in order to be encoded."""
-    completed = []
-    for cells, column in zip(frame, columns, strict=True):
-        if column.kind == "number" and cells.dtype.is_numeric():
-            sizes = np.abs(as_numbers(cells))
-            magnitudes = float(np.fmin.reduce(sizes)), float(np.fmax.reduce(sizes))
-            known = bool(np.isfinite(magnitudes[1]))
-            column = column._replace(width=1, magnitudes=magnitudes if known else ())
-        elif column.kind in ("number", "boolean", "date"):
-            column = column._replace(width=1)
-        elif column.kind == "embedding":
-            column = column._replace(width=list_width(cells))
-        elif column.kind == "category":
-            levels = learn_levels(cells if rows is None else cells.gather(rows)) or ("",)
-            column = column._replace(width=len(levels), levels=levels)
-        elif column.kind == "text":
-            projection = learn_text(cells if rows is None else cells.gather(rows))
-            column = column._replace(width=projection.components.shape[1], projection=projection)
-        completed.append(column)
-    return completed
-
-
-def _sparse_column(matrix: sparse.csr_array, scale: bool | str) -> Column:
-    projection = learn_projection(sample_rows(encode_sparse(matrix, scale == "unit")))
-    reason = f"{matrix.shape[1]:,} sparse columns"
-    return Column("X", "embedding", reason, projection.components.shape[1], projection=projection)
+def _completed(
+    cells: pl.Series, column: Column, rows: slice | np.ndarray, codes: np.ndarray | None
+) -> Column:
+    """Learn what a column needs in order to be encoded."""
+    if column.kind == "number" and cells.dtype.is_numeric():
+        sizes = np.abs(as_numbers(cells))
+        magnitudes = float(np.fmin.reduce(sizes)), float(np.fmax.reduce(sizes))
+        return column._replace(width=1, magnitudes=magnitudes if magnitudes[1] < np.inf else ())
+    if column.kind in ("number", "boolean", "date"):
+        return column._replace(width=1)
+    if column.kind == "embedding":
+        return column._replace(width=list_width(cells))
+    if column.kind == "category":
+        levels = learn_levels(cells[rows]) or ("",)
+        return column._replace(width=len(levels), levels=levels)
+    if column.kind == "text":
+        projection = learn_text(cells[rows], codes)
+        return column._replace(width=projection.width, projection=projection)
+    return column
 
 
 def encode(schema: Schema, X: Any) -> np.ndarray:

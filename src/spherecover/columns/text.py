@@ -4,45 +4,76 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from spherecover.columns.reduction import Projection, evenly, learn_projection
+from spherecover.columns.reduction import SAMPLE, Projection, evenly, learn_projection
+from spherecover.columns.scores import (
+    MAX_LABELS,
+    MIN_LABELS,
+    class_scores,
+    learn_scores,
+    unit_sparse,
+)
 from spherecover.columns.spelling import MISSING, fold
 from spherecover.kernels.threads import run_blocks
 
+_COMPONENTS = 128
 _LONGEST_GRAM = 4
 _BITS = 20
-_MAX_CHARACTERS = 2_000
-_WORK_A_CHARACTER = 10_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # saved models depend on this hash
+_MAX_CHARACTERS = 2_000
+_SAMPLED_LENGTH = 200  # a sample of longer texts holds fewer of them
+_WORK_A_CHARACTER = 10_000
 
 
-def learn_text(texts: pl.Series) -> Projection:
-    """Learn the map from a text's n-grams to the leading directions of their TF-IDF."""
-    distinct = _prepared(texts.unique()).drop_nulls().unique().sort()
-    counts = _count_grams(distinct.gather(evenly(len(distinct))))
+def learn_text(texts: pl.Series, codes: np.ndarray | None = None) -> Projection:
+    """Learn the leading directions of the n-grams' TF-IDF, and class scores from many labels."""
+    texts = _prepared(texts)
+    distinct = texts.drop_nulls().unique().sort()
+    counts = _count_grams(distinct.gather(_sample(distinct, SAMPLE)))
     holders = np.bincount(counts.indices, minlength=counts.shape[1])
     rarity = np.log((1 + counts.shape[0]) / (1 + holders)) + 1
-    inputs, components = learn_projection(_unit_rows(counts @ sparse.diags_array(rarity)))
-    return Projection(inputs, components * rarity[inputs, None].astype(np.float32))
+    tf_idf = unit_sparse(counts @ sparse.diags_array(rarity))
+    inputs, components, _ = learn_projection(tf_idf, _COMPONENTS)
+    projection = Projection(inputs, components * rarity[inputs, None].astype(np.float32))
+    if codes is None:
+        return projection
+    labeled = pl.DataFrame({"text": texts, "code": codes}).filter(codes >= 0).drop_nulls()
+    if len(labeled) < MIN_LABELS:
+        return projection
+    labeled = labeled.sort("text", "code")[_sample(labeled["text"], MAX_LABELS)]
+    blocks = [_count_grams(block["text"])[:, inputs] for block in labeled.iter_slices(2_000)]
+    weights = learn_scores(sparse.vstack(blocks, "csr"), labeled["code"].to_numpy())
+    return projection._replace(scores=weights)
 
 
 def encode_text(projection: Projection, texts: pl.Series) -> np.ndarray:
-    """Give each text a row of length 1, and a missing text a row of NaN."""
+    """Give each text its directions, of length 1, and then its scores. A missing text is NaN."""
     texts = _prepared(texts)
-    features = np.full((len(texts), projection.components.shape[1]), np.nan, np.float32)
+    features = np.full((len(texts), projection.width), np.nan, np.float32)
     filled, texts = texts.is_not_null().arg_true().to_numpy(), texts.drop_nulls()
 
     def encode_block(block: slice) -> None:
-        rows = _count_grams(texts[block])[:, projection.inputs] @ projection.components
-        features[filled[block]] = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-30)
+        counts = _count_grams(texts[block])[:, projection.inputs]
+        rows = counts @ projection.components
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-30)
+        if projection.scores is not None:
+            rows = np.hstack([rows, class_scores(projection.scores, counts)])
+        features[filled[block]] = rows
 
-    characters = texts.str.len_chars().to_numpy().sum() / max(len(texts), 1)
-    run_blocks(encode_block, len(texts), _WORK_A_CHARACTER * characters, "Reading the text")
+    run_blocks(encode_block, len(texts), _WORK_A_CHARACTER * _length(texts), "Reading the text")
     return features
 
 
 def _prepared(texts: pl.Series) -> pl.Series:
     folded = fold(texts.cast(pl.String).str.head(_MAX_CHARACTERS))
     return " " + folded.set(folded.is_in(MISSING), None) + " "
+
+
+def _length(texts: pl.Series) -> float:
+    return texts.str.len_chars().to_numpy().sum() / max(len(texts), 1)
+
+
+def _sample(texts: pl.Series, most: int) -> np.ndarray:
+    return evenly(len(texts), int(most / max(1, _length(texts) / _SAMPLED_LENGTH)))
 
 
 def _count_grams(texts: pl.Series) -> sparse.csr_array:
@@ -63,7 +94,3 @@ def _count_grams(texts: pl.Series) -> sparse.csr_array:
         (1 + np.log(counts, dtype=np.float32), found & (2**_BITS - 1), starts),
         shape=(len(texts), 2**_BITS),
     )
-
-
-def _unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    return sparse.diags_array((matrix * matrix).sum(axis=1) ** -0.5) @ matrix
