@@ -128,7 +128,7 @@ def memory():
     rows = []
     for name, (X, y), scale in [
         ("fashion50", fashion, False),
-        ("1,000,000 × 32, 1,000 labels", few_labels(1_000_000), True),
+        ("1,000,000 × 32 of rank 4, 1,000 labels", clustered(1_000_000, 4, 1000), True),
     ]:
         rows.append([name])
         for kind in (CMLClassifier, HBCMLClassifier):
@@ -137,25 +137,29 @@ def memory():
     print_table("Peak megabytes of a process that fits", ["Table", "CML", "HB-CML"], rows)
 
 
-def few_labels(rows):
-    X, y = datasets.clustered(rows, 32)
-    return X, np.where(np.arange(rows) < 1000, y, np.nan)
+def clustered(rows, rank, labels):
+    """Clustered rows of 32 features that span ``rank`` dimensions, the first ones labelled."""
+    X, y = datasets.clustered(rows, rank)
+    if rank < 32:
+        X = X @ np.random.default_rng(0).normal(size=(rank, 32)).astype(np.float32)
+    return X, np.where(np.arange(rows) < (labels or rows), y, np.nan)
 
 
 def growth():
     rows = []
-    for labels, table, sizes in [
-        ("all", partial(datasets.clustered, features=32), (10_000, 30_000, 100_000, 300_000)),
-        ("1,000", few_labels, (10_000, 100_000, 300_000, 1_000_000)),
+    for rank, labels, sizes in [
+        (32, None, (10_000, 100_000)),
+        (32, 1000, (10_000, 100_000)),
+        (4, 1000, (10_000, 100_000, 1_000_000)),
     ]:
         for size in sizes:
-            X, y = table(size)
+            X, y = clustered(size, rank, labels)
             fits = (partial(kind().fit, X, y) for kind in (CMLClassifier, HBCMLClassifier))
             (cml, _), (hbcml, model) = (best_time(fit, 2, budget=1) for fit in fits)
             undecided = np.isin(model.decisions_.status, ["contested", "uncovered"]).sum()
             counts = (f"{count:,}" for count in (size, len(model.covers_.radii), undecided))
-            rows.append([labels, *counts, cml, hbcml])
-    header = ["Labels", "Rows", "Covers", "Undecided rows", "CML", "HB-CML"]
+            rows.append([rank, f"{labels:,}" if labels else "all", *counts, cml, hbcml])
+    header = ["Rank", "Labels", "Rows", "Covers", "Undecided rows", "CML", "HB-CML"]
     print_table("Seconds to fit clustered rows of 32 features", header, rows)
 
 

@@ -36,7 +36,7 @@ def half_widths(variance):
     """Half of two 95% intervals for the mean of paired differences over the splits.
 
     The first is about these rows. The second is about new data: the splits share their rows, so
-    it takes Nadeau and Bengio's correction.
+    the variance of the mean gains a term, test rows ÷ training rows, that does not shrink.
     """
     shares = np.array([1 / SPLITS, 1 / SPLITS + TEST_SHARE / (1 - TEST_SHARE)])
     return stats.t.ppf(0.975, SPLITS - 1) * np.sqrt(shares * variance)

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from estimators.common import blobs, column, parcels
+from estimators.common import assert_same_decisions, blobs, column, parcels
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons
 
 from spherecover import CMLClassifier, HBCMLClassifier, InputError
+from spherecover.estimators import spherical
 
 FIGURE_1 = [[0, 4], [4, 0]], ["circle", "triangle"]
 BRIDGE = [[0, 3], [0, 2], [0, -1]]
@@ -90,6 +91,13 @@ def test_transduce_equals_one_fit_on_both_for_a_frame():
     apart = HBCMLClassifier(columns=kinds).fit(frame.filter(~blank), y[~blank])
     together = HBCMLClassifier(columns=kinds).fit(frame, y)
     assert_array_equal(apart.transduce(frame.filter(blank)), together.transduction_[blank])
+
+
+@pytest.mark.parametrize("classifier", [CMLClassifier, HBCMLClassifier])
+def test_the_block_size_changes_no_answer(classifier, monkeypatch):
+    whole = classifier().fit(*blobs())
+    monkeypatch.setattr(spherical, "_BLOCK_ROWS", 7)
+    assert_same_decisions(classifier().fit(*blobs()).decisions_, whole.decisions_, 0)
 
 
 def test_predict_is_a_batch_of_one_row():

@@ -65,8 +65,9 @@ class Part(NamedTuple):
     Attributes
     ----------
     kind : str
-        What the term is: a ``"cover"``, a ``"chain"``, a ``"unit"`` of the vote, the ``"linear"``
-        term or the ``"graph"``.
+        What the term is. The paper's classifiers have ``"cover"`` and ``"chain"``.
+        ``CoverClassifier`` has ``"unit"``, ``"other units"`` and, for fitted rows, ``"graph"`` and
+        ``"mixture"``.
     contribution : float
         Positive for the answer, negative for its rival.
     label : label or None

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from spherecover.estimators.answers import Evidence
-from spherecover.estimators.spherical import SphericalClassifier
+from spherecover.estimators.spherical import SphericalClassifier, by_blocks
 from spherecover.learning.covers import COVERED, Covers, locate
 
 
@@ -94,7 +94,7 @@ class CMLClassifier(SphericalClassifier):
     def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         given = codes >= 0
         self._model = CMLModel(*self._cover(rows[given], codes[given]), self.fallback)
-        return self._decide(rows[~given])
+        return by_blocks(lambda block: self._decide(rows[block]), np.flatnonzero(~given))
 
     def _predict(self, rows: np.ndarray) -> np.ndarray:
         _, cover = locate(self._index, self._embed(rows), self._model.fallback)

@@ -7,10 +7,9 @@ import numpy as np
 
 from spherecover.estimators.answers import Evidence, Part
 from spherecover.estimators.archive import check_array
-from spherecover.estimators.spherical import SphericalClassifier
+from spherecover.estimators.spherical import SphericalClassifier, by_blocks
 from spherecover.learning.chain import follow_alone, follow_chains, index_rows
 from spherecover.learning.covers import COVERED, Covers, locate
-from spherecover.learning.sphere import lift
 
 _CHAIN_LEAD = 0.02  # in usual radii: against the nearest cover, a chain is right half the time
 
@@ -107,7 +106,7 @@ class HBCMLClassifier(SphericalClassifier):
         """
         with self._running():
             rows = self._fitted().rows(X)
-            codes, _ = self._covered(self._embed(rows))
+            codes, _ = by_blocks(self._covered, rows)
             return self.classes_[follow_chains(self._known, rows, codes, self._model.seed).labels]
 
     def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -117,15 +116,19 @@ class HBCMLClassifier(SphericalClassifier):
         self._model = HBCMLModel(covers, sphere, rows, labels, seed)
         self._known = index_rows(rows[given], codes[given], seed)
 
-        points = lift(rows[blank], sphere)
-        covered, status = self._covered(points)
+        covered, status = by_blocks(lambda block: self._covered(rows[block]), blank)
         chains = follow_chains(self._known, rows[blank], covered, seed)
         labels[blank] = chains.labels
         self._links = np.full(len(rows), -1)
         self._links[blank] = np.concatenate([given, blank, [-1]])[chains.links]
         if len(blank):
             self._known = index_rows(rows, labels, seed)
-        return self._grade(self._scores(points, chains.labels, covered < 0), chains.labels), status
+
+        def grade(block: np.ndarray) -> tuple[np.ndarray]:
+            scores = self._scores(rows[block], labels[block], self._links[block] >= 0)
+            return (self._grade(scores, labels[block]),)
+
+        return by_blocks(grade, blank)[0], status
 
     def _restore(self, n_features: int) -> None:
         super()._restore(n_features)
@@ -136,18 +139,17 @@ class HBCMLClassifier(SphericalClassifier):
         self._known = index_rows(rows, labels, seed)
 
     def _predict(self, rows: np.ndarray) -> np.ndarray:
-        codes, _ = self._covered(self._embed(rows))
+        codes, _ = self._covered(rows)
         return self._chain_alone(rows, codes)
 
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        points = self._embed(rows)
-        covered, status = self._covered(points)
+        covered, status = self._covered(rows)
         codes = self._chain_alone(rows, covered)
-        return self._grade(self._scores(points, codes, covered < 0), codes), status
+        return self._grade(self._scores(rows, codes, covered < 0), codes), status
 
-    def _covered(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the class that the covers give each point, or -1, and its status."""
-        status, cover = locate(self._index, points)
+    def _covered(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the class that the covers give each row, or -1, and its status."""
+        status, cover = locate(self._index, self._embed(rows))
         return np.where(status == COVERED, self._model.covers.labels[cover], -1), status
 
     def _chain_alone(self, rows: np.ndarray, covered: np.ndarray) -> np.ndarray:
@@ -156,9 +158,9 @@ class HBCMLClassifier(SphericalClassifier):
             codes[undecided] = follow_alone(self._known, rows[undecided]).labels
         return codes
 
-    def _scores(self, points: np.ndarray, codes: np.ndarray, chained: np.ndarray) -> np.ndarray:
+    def _scores(self, rows: np.ndarray, codes: np.ndarray, chained: np.ndarray) -> np.ndarray:
         """Score the classes by their covers. A chain raises its class just above the best."""
-        scores = self._depths(points)
+        scores = self._depths(self._embed(rows))
         lead = _CHAIN_LEAD * self._usual_radius()
         scores[chained, codes[chained]] = scores[chained].max(axis=1) + lead
         return scores
@@ -168,12 +170,11 @@ class HBCMLClassifier(SphericalClassifier):
     ) -> Iterator[Evidence]:
         points = self._embed(rows)
         if positions is None:
-            links = np.where(
-                self._covered(points)[0] < 0, follow_alone(self._known, rows).links, -1
-            )
+            undecided = self._covered(rows)[0] < 0
+            links = np.where(undecided, follow_alone(self._known, rows).links, -1)
         else:
             links = self._links[positions]
-        depths, scores = self._depths(points), self._scores(points, codes, links >= 0)
+        depths, scores = self._depths(points), self._scores(rows, codes, links >= 0)
         cases = self._weigh_covers(points, codes, scores, np.zeros(len(rows), bool))
         for i, (case, code) in enumerate(zip(cases, codes, strict=True)):
             if links[i] >= 0:

@@ -5,7 +5,7 @@ label: each class scores the row's depth in its nearest cover, and a softmax gra
 """
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from numbers import Real
 from typing import Any
 
@@ -29,6 +29,14 @@ from spherecover.learning.sphere import enclosing_radius, lift
 
 _TEMPERATURE = 0.15  # in usual radii: few labels want more, and many less
 _LEAST_LEAD = 1e-9  # keeps the answer the likeliest class on a tie
+_BLOCK_ROWS = 50_000
+
+
+def by_blocks(answer: Callable[..., tuple], *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Join the answers for blocks of rows, so that a whole table is never lifted at once."""
+    count = len(arrays[0]) // _BLOCK_ROWS + 1
+    answers = map(answer, *(np.array_split(array, count) for array in arrays))
+    return tuple(map(np.concatenate, zip(*answers, strict=True)))
 
 
 class SphericalClassifier(BaseCoverClassifier):
