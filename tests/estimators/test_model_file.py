@@ -10,6 +10,7 @@ from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_est
 from estimators.write_version_1 import FOLDER
 from numpy.lib import format as npy
 from numpy.testing import assert_array_equal
+from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
 from spherecover import CMLClassifier, InputError, load
@@ -55,6 +56,14 @@ def test_save_and_load_keep_every_answer(make, table, scale, path):
         assert_array_equal(ours, theirs, strict=True)
     loaded.save(path.with_name("again"))
     assert path.with_name("again").read_bytes() == path.read_bytes()
+
+
+@each_estimator
+def test_wide_input_with_many_labels_is_saved_too(make, path):
+    X = sparse.random_array((520, 600), density=0.02, random_state=0).tocsr()
+    model = make().fit(X, np.arange(520) % 2)
+    model.save(path)
+    assert_same_decisions(load(path).decide(X[:20] * 2), model.decide(X[:20] * 2), 0)
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         if not len(classes):
             raise InputError("No row has a label. Label at least one row of each class.")
         with self._running():
-            schema, scaling, matrix = self._learn_columns(X, np.flatnonzero(codes >= 0))
+            schema, scaling, matrix = self._learn_columns(X, codes)
             rows, empty = apply_scaling(scaling, matrix), empty_rows(matrix)
             if np.may_share_memory(rows, matrix):  # which may be the caller's own array
                 rows = rows.copy()
@@ -218,7 +218,7 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Raise InputError for a bad parameter of the subclass's own."""
 
     @abstractmethod
-    def _learn_columns(self, X: Any, labeled: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
+    def _learn_columns(self, X: Any, codes: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
         """Return the schema, the scaling, and X encoded but not yet scaled."""
 
     @abstractmethod

@@ -88,7 +88,7 @@ class Boundary(NamedTuple):
                 check_array("curves", array, "f", (len(owners), scaling.curves.knots.shape[-1]))
         if scaling.projection is None:
             return len(owners)
-        width = scaling.projection.components.shape[-1]
+        width = scaling.projection.width
         _check_projection(scaling.projection, width, len(owners))
         return width
 
@@ -102,9 +102,13 @@ def _check_column(column: Column, width: int) -> None:
 
 
 def _check_projection(projection: Projection, width: int, n_inputs: float) -> None:
-    count = len(projection.inputs)
-    check_array("projected inputs", projection.inputs, "i", (count,), below=n_inputs)
-    check_array("projections", projection.components, "f", (count, width))
+    inputs, components, scores = projection
+    count = len(inputs)
+    check_array("projected inputs", inputs, "i", (count,), below=n_inputs)
+    if scores is not None:
+        check_array("class scores", scores, "f", (max(len(scores), 1), count, scores.shape[-1]))
+        width -= scores.shape[-1]
+    check_array("projections", components, "f", (count, width))
 
 
 def empty_rows(matrix: np.ndarray) -> np.ndarray:

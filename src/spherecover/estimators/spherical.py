@@ -60,7 +60,8 @@ class SphericalClassifier(BaseCoverClassifier):
         if not (isinstance(self.sphere_radius, Real) and 1 <= self.sphere_radius < np.inf):
             raise InputError(f"sphere_radius should be 1 or more, not {self.sphere_radius!r}.")
 
-    def _learn_columns(self, X: Any, labeled: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
+    def _learn_columns(self, X: Any, codes: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
+        labeled = np.flatnonzero(codes >= 0)
         schema = learn_schema(X, kinds=self.columns, scale=self.scale, rows=labeled)
         matrix = encode(schema, X)
         return schema, range_scaling(matrix[labeled], schema), matrix
