@@ -148,6 +148,21 @@ def test_a_row_of_totals_is_kept_and_is_no_class(label):
     assert label("kind,x\nTotal,1\nShell,9\nTotal,2\n").column("status") == ["given"] * 3
 
 
+@pytest.mark.parametrize(
+    "footer",
+    ["```", "Source: our survey", "\nCounted in spring\nand again", "Total,12,3\n* rounded"],
+)
+def test_notes_under_the_table_are_kept_and_are_no_class(label, footer):
+    result = label(f"kind,x,y\na,1,1\nb,9,1\n,2,1\n{footer}\n")
+    assert result.column("status")[3:] == [""] * len(footer.strip().splitlines())
+    assert "2 classes" in result.err
+
+
+def test_texts_still_to_label_are_no_notes(label):
+    texts = "text,kind,by\ngood film,a,me\nbad film,b,me\ngood one,,\n\nNote: bad one,,\n"
+    assert "" not in label(texts, "--column", "text=text").column("status")
+
+
 @pytest.mark.parametrize("missing", ["?", "NA", "n/a", "-", "#N/A"])
 def test_a_missing_number_leaves_its_column_numeric(label, missing):
     result = label(f"x,kind\n1.5,a\n9,b\n{missing},\n8,\n")
@@ -163,11 +178,12 @@ def test_a_stray_word_is_named_by_its_spreadsheet_row(label):
     assert label(text, "--column", "x=number").status == 0
 
 
-def test_the_raw_penguins(label):
+def test_the_raw_penguins(run):
     table = pl.read_csv(DATA / "penguins-raw.csv", infer_schema=False)
     truth = table["Species"]
     hidden = pl.Series(np.arange(len(table)) % 10 != 0)
-    result = label(table.with_columns(truth.set(hidden, None)).write_csv(), target="Species")
+    table.with_columns(truth.set(hidden, None)).write_csv("raw.csv")
+    result = run("label", "raw.csv", "--target", "Species")
     assert (pl.Series(result.column("predicted")) == truth).filter(hidden).mean() > 0.9
     unused = "".join(line for line in result.err.splitlines() if "not used" in line)
     assert "'Sample Number'" in unused

@@ -29,10 +29,10 @@ def test_labels_are_kept_as_typed(label):
 
 
 def test_spellings_merge_under_the_commonest(label):
-    result = label(table("adelie", "Adelie", " Adelie ", "Gentoo", "1.0", "1", "1"))
-    assert given(result) == ["Adelie"] * 3 + ["Gentoo"] + ["1"] * 3
+    result = label(table("adelie", "Adelie", " Adelie ", "Adelie.", "Gentoo", "1.0", "1", "1"))
+    assert given(result) == ["Adelie"] * 4 + ["Gentoo"] + ["1"] * 3
     assert result.column("kind")[:3] == ["adelie", "Adelie", " Adelie "]
-    assert "'adelie' as 'Adelie'" in result.err
+    assert "'Adelie.', 'adelie' as 'Adelie'" in result.err
 
 
 def test_markers_of_no_label(label):

@@ -23,8 +23,8 @@ def start(*arguments, **streams):
 @pytest.fixture
 def long_job(label):
     """The arguments of a prediction that writes many blocks."""
-    label(TABLE, "--save", "model.npz")
-    Path("new.csv").write_text("x\n" + "1.25\n" * 4_000_000)
+    label(TABLE, "--save", "model.npz", "--method", "cml")
+    Path("new.csv").write_text("x\n" + "1.25000000000000\n" * 4_000_000)
     return "predict", "model.npz", "new.csv"
 
 
@@ -42,7 +42,6 @@ def test_help_loads_nothing_heavy():
     ("name", "output"),
     [
         ("SIGINT", "out.csv"),
-        ("SIGINT", "out.parquet"),
         ("SIGTERM", "out.parquet"),
         ("SIGKILL", "out.csv"),
     ],

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spherecover.tables import csv_input
-from spherecover.tables.blocks import data_rows, join, read_blocks
+from spherecover.tables.blocks import read_blocks
+from spherecover.tables.body import data_rows, join
 from spherecover.tables.writer import table_writer
 
 HEADER = ["name", "größe", "kind"]

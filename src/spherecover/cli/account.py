@@ -22,15 +22,15 @@ _STATUSES = {
 }
 
 
-def describe_file(path: Path, n_rows: int, layout: "Layout", has_totals: bool) -> str:
+def describe_file(path: Path, n_rows: int, layout: "Layout", footer_rows: int) -> str:
     """Say what was read, with all that is not plain about the file."""
     remarks = [f"sheet {layout.sheet!r}"] if layout.sheet else []
     if layout.dialect and not layout.dialect.encoding.startswith("utf-8"):
         remarks.append(f"encoding {layout.dialect.encoding}")
     if layout.header_row > 1:
         remarks.append(f"header in row {layout.header_row}")
-    if has_totals:
-        remarks.append("the last row holds totals, and gets no label")
+    if footer_rows:
+        remarks.append(f"{counted(footer_rows, 'row')} of totals or notes under the table")
     name = "standard input" if path == Path("-") else path.name
     aside = f" ({'; '.join(remarks)})" if remarks else ""
     return f"Read {counted(n_rows, 'row')} from {name}{aside}."
@@ -39,7 +39,7 @@ def describe_file(path: Path, n_rows: int, layout: "Layout", has_totals: bool) -
 def describe_dataset(path: Path, dataset: "Dataset") -> Iterator[str]:
     """Say what was read, and what was made of the labels."""
     table, labels = dataset.table, dataset.y.drop_nulls()
-    yield describe_file(path, len(table.rows), table.layout, table.totals is not None)
+    yield describe_file(path, len(table.rows), table.layout, len(table.footer))
     classes = counted(labels.n_unique(), "class", "classes")
     yield f"Labels in {labels.name!r}: {counted(len(labels), 'row')}, {classes}."
     yield from (f"  {note}" for note in dataset.notes[:_MOST_NOTES])

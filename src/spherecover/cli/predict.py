@@ -40,6 +40,6 @@ def predict(
             load(model), path, output, min_confidence=min_confidence, sheet=sheet, encoding=encoding
         )
     say(
-        describe_file(path, tally.statuses.total(), tally.layout, tally.has_totals),
+        describe_file(path, tally.statuses.total(), tally.layout, tally.footer_rows),
         *describe_answers(tally, min_confidence, output),
     )

@@ -1,7 +1,9 @@
 """Parquet and ``.npy``, whose cells have types and need no finding."""
 
 from collections.abc import Iterator
-from itertools import chain
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, takewhile
+from threading import Event
 from typing import BinaryIO
 
 import numpy as np
@@ -64,9 +66,13 @@ def check_cells(n_cells: int) -> None:
 
 def write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     """Write blocks of rows as they come."""
-    first = next(frames)
-    source = register_io_source(lambda *_: chain([first], frames), schema=first.schema)
-    try:
-        source.sink_parquet(file)
-    except pl.exceptions.ComputeError as error:  # how polars reports a full disk
-        raise OSError(str(error).rpartition(": ")[2]) from None
+    first, stopped = next(frames), Event()
+    blocks = takewhile(lambda _: not stopped.is_set(), chain([first], frames))
+    source = register_io_source(lambda *_: blocks, schema=first.schema)
+    with ThreadPoolExecutor(1) as pool:  # only a main thread that waits in Python hears signals
+        try:
+            pool.submit(source.sink_parquet, file).result()
+        except pl.exceptions.ComputeError as error:  # how polars reports a full disk
+            raise OSError(str(error).rpartition(": ")[2]) from None
+        finally:
+            stopped.set()

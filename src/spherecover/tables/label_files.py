@@ -8,7 +8,8 @@ import polars as pl
 
 from spherecover.columns.spelling import find_names, fold
 from spherecover.errors import InputError
-from spherecover.tables.blocks import FilePath, data_rows, join, read_blocks
+from spherecover.tables.blocks import FilePath, read_blocks
+from spherecover.tables.body import data_rows, join
 from spherecover.tables.header import find_column, name_columns, require_column
 from spherecover.tables.table import Table, as_text
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from spherecover.tables.blocks import FilePath, data_rows, read_blocks
+from spherecover.tables.blocks import FilePath, read_blocks
+from spherecover.tables.body import data_rows
 from spherecover.tables.table import Layout, Table
 from spherecover.tables.writer import table_writer, with_answers
 
@@ -25,21 +26,21 @@ class Tally:
         Rows left blank for their low confidence.
     layout : Layout
         Of the input.
-    has_totals : bool
-        Whether a closing row of totals was passed over.
+    footer_rows : int
+        Rows of totals and footnotes that got no answer.
     """
 
     statuses: Counter[str] = field(default_factory=Counter)
     withheld: int = 0
     layout: Layout = field(default_factory=lambda: Layout({}))
-    has_totals: bool = False
+    footer_rows: int = 0
 
     def count(self, answered: Table) -> Table:
         """Add a block that has its answers, and pass it on."""
         predicted, _, status = answered.cells[:, -3:]
         self.statuses.update(dict(status.value_counts().iter_rows()))
         self.withheld += predicted.null_count()
-        self.layout, self.has_totals = answered.layout, answered.totals is not None
+        self.layout, self.footer_rows = answered.layout, len(answered.footer)
         return answered
 
 

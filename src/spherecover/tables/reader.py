@@ -9,7 +9,8 @@ import polars as pl
 
 from spherecover.columns.cells import type_cells
 from spherecover.errors import InputError
-from spherecover.tables.blocks import FilePath, data_rows, join, read_blocks
+from spherecover.tables.blocks import FilePath, read_blocks
+from spherecover.tables.body import data_rows, join
 from spherecover.tables.header import find_column, require_column
 from spherecover.tables.label_files import read_label_file
 from spherecover.tables.table import Table, as_text

@@ -57,14 +57,14 @@ class Table(NamedTuple):
     rows : ndarray of shape (n_rows,)
         The number that a spreadsheet shows beside each row, ascending.
     layout : Layout
-    totals : polars.DataFrame or None
-        A closing row of totals. It is written back, but is no data.
+    footer : polars.DataFrame
+        Totals and footnotes under the table. They are written back, but are no data.
     """
 
     cells: pl.DataFrame
     rows: np.ndarray
     layout: Layout
-    totals: pl.DataFrame | None = None
+    footer: pl.DataFrame = pl.DataFrame()
 
     @contextmanager
     def naming_rows(self) -> Iterator[None]:

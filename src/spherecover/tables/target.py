@@ -64,8 +64,9 @@ def _without(labels: pl.Series, markers: list[str]) -> pl.Series:
 def _class_key(spelling: str, folded: str) -> str:
     if re.fullmatch(r"-?\d+\.0", spelling):  # as pandas writes whole numbers beside blanks
         return spelling.removesuffix(".0")
+    folded = re.sub(r"(?<=[^\W\d]{2})\.$", "", folded)
     # Case is all that tells the grades a and A, or the genotypes AA and Aa, apart.
-    return folded if len(set(folded or "")) > 1 else spelling
+    return folded if len(set(folded)) > 1 else spelling
 
 
 def _refuse_measurements(labels: pl.Series, spellings: pl.Series) -> None:

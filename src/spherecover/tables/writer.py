@@ -102,7 +102,7 @@ def _write(file: BinaryIO, extension: str, blocks: Iterable[Table]) -> None:
     first = next(blocks)
     layout = first.layout
     header = [layout.header.get(name, name) for name in first.cells.columns]
-    frames = map(_with_totals, chain([first], blocks))
+    frames = map(_with_footer, chain([first], blocks))
     del first
     with stage("Writing"):
         if extension == ".parquet":
@@ -113,10 +113,10 @@ def _write(file: BinaryIO, extension: str, blocks: Iterable[Table]) -> None:
             _write_csv(frames, header, layout, extension, file)
 
 
-def _with_totals(table: Table) -> pl.DataFrame:
-    if table.totals is None:
-        return table.cells
-    return pl.concat([table.cells, table.totals], how="diagonal")
+def _with_footer(table: Table) -> pl.DataFrame:
+    return (
+        pl.concat([table.cells, table.footer], how="diagonal") if len(table.footer) else table.cells
+    )
 
 
 def _write_csv(
