@@ -21,7 +21,7 @@ def test_figure_1():
 
 @pytest.mark.parametrize("kind", oracles.KINDS)
 @pytest.mark.parametrize("n_known", [4, 200])
-@pytest.mark.parametrize(("listed", "n_jobs"), [(1, 1), (3, 2), (8, 1)])
+@pytest.mark.parametrize(("listed", "n_jobs"), [(2, 1), (3, 2), (8, 1)])
 def test_chains_equal_the_oracles(kind, n_known, listed, n_jobs, monkeypatch):
     monkeypatch.setattr(chain, "_LISTED", listed)
     monkeypatch.setattr(threads, "WORTH_THREADS", 1e5)

@@ -1,9 +1,9 @@
 """What a float32 tile proves about a query's true distances.
 
-The tile gives ``sum = |x|² - 2<q, x>``, so the squared distance is ``sum + |q|²``. Rounding, that of
-the inputs included, moves this by at most ``(d + 16) 2⁻²⁴ (|q| + |x|)²``. Since ``|x|`` is at most
-``|q| + distance``, that is at most ``slack × (|q|² + distance² / 4)``. The first term is the query's
-``ERROR``. The second is met by stretching every reach and radius by ``1 + slack``.
+The tile gives ``sum = |x|² - 2<q, x>``, so the squared distance is ``sum + |q|²``. Rounding, the
+inputs' included, moves this by at most ``(d + 16) 2⁻²⁴ (|q| + |x|)²``. Since ``|x|`` is at most
+``|q| + distance``, that is at most ``slack × (|q|² + distance² / 4)``. The first term is the
+query's ``ERROR``. The second is met by stretching every reach and radius by ``1 + slack``.
 """
 
 from typing import Any
@@ -28,29 +28,24 @@ def new_state(queries: int, k: int) -> np.ndarray:
 
 
 @vector_code(types.int64)
-def boxes_in_reach(code: Code, box_sums: Array, state: Array, q: Any) -> Any:
-    """One bit for each box that may hold a row within reach."""
-    squared = box_sums.load(q)
-    reach = squared.like(state.item(q, REACH))
-    return squared.mask("<=", reach.multiply_add(reach, state.item(q, ERROR)))
+def boxes_in_reach(code: Code, sums: Array, state: Array, q: Any, spans: Array, shelf: Any) -> Any:
+    """One bit for each box of the shelf that may hold a row within reach."""
+    distance = spans.load(shelf) + state.item(q, REACH)
+    return sums.load(q).mask("<=", distance.multiply_add(distance, state.item(q, ERROR)))
 
 
 @vector_code(types.int64)
-def rows_in_reach(
-    code: Code,
-    sums: Array,
-    state: Array,
-    q: Any,
-    spans: Array,
-    labels: Array,
-    panel: Any,
-    friend: Any,
-) -> Any:
-    """One bit for each row of the panel that may be within reach, and is no friend."""
+def rows_in_reach(code: Code, sums: Array, state: Array, q: Any, spans: Array, panel: Any) -> Any:
+    """One bit for each row of the panel that may be within reach."""
     distance = spans.load(panel) + state.item(q, REACH)
     offset = code.builder.fsub(state.item(q, ERROR), state.item(q, NORM))
-    near = sums.load(q).mask("<=", distance.multiply_add(distance, offset))
-    return code.builder.and_(near, labels.load(panel).mask("!=", friend))
+    return sums.load(q).mask("<=", distance.multiply_add(distance, offset))
+
+
+@vector_code(types.int64)
+def strangers(code: Code, labels: Array, panel: Any, friend: Any) -> Any:
+    """One bit for each row of the panel whose label is not the friend's."""
+    return labels.load(panel).mask("!=", friend)
 
 
 @vector_code()

@@ -11,29 +11,33 @@ from spherecover.kernels.simd import LANES, Array, Code, aligned, vector_code
 from spherecover.kernels.threads import run_blocks
 from spherecover.kernels.tree import Tree, grow_tree
 
+# One large ball spoils a panel's bound in every direction, so the tree parts balls by size too.
+_RADIUS_WEIGHT = 5
+
 
 class Packed(NamedTuple):
-    """What the sweep reads. 64 rows make a panel, and the boxes of 64 panels make a shelf."""
+    """What the sweep reads. 64 rows make a panel, and the boxes of 64 panels make a shelf.
 
+    It holds ``x = (row - origin) * scale``, which keeps the digits that tell rows apart and is far
+    from overflow and underflow.
+    """
+
+    origin: np.ndarray
+    scale: float
     values: np.ndarray  # (panels, d + 1, LANES): -2x, then |x|², which is NaN in an empty lane
     spans: np.ndarray  # (panels, LANES): the radii, scaled and stretched
     labels: np.ndarray  # (panels, LANES)
     positions: np.ndarray  # (panels, LANES): the row in each lane
     boxes: np.ndarray  # (shelves, d, 2, LANES): each panel's low and high corner
+    box_spans: np.ndarray  # (shelves, LANES): each panel's greatest span, or NaN past the end
     slack: float
 
 
 class Panels(NamedTuple):
-    """Rows ready to be searched. A row with a radius is a ball.
-
-    They are packed as ``x = (row - origin) * scale``, which keeps the digits that tell rows apart
-    and is far from overflow and underflow.
-    """
+    """Rows ready to be searched. A row with a radius is a ball."""
 
     rows: np.ndarray
     radii: np.ndarray
-    origin: np.ndarray
-    scale: float
     tree: Tree
     packed: Packed
 
@@ -44,9 +48,12 @@ def pack(
     """Pack finite rows, at least one, with their radii and class codes if they have any."""
     rows = as_rows(rows)
     count, features = rows.shape
-    radii = np.zeros(count) if radii is None else np.array(radii, np.float64)
+    if radii is None:
+        radii, (tree, order) = np.zeros(count), grow_tree(rows)
+    else:
+        radii = np.array(radii, np.float64)
+        tree, order = grow_tree(as_rows(np.column_stack([rows, _RADIUS_WEIGHT * radii])))
     labels = np.zeros(count, np.int32) if labels is None else labels.astype(np.int32)
-    tree, order = grow_tree(rows)
     positions = np.append(order, np.full(-count % LANES, order[-1])).reshape(-1, LANES)
 
     sample = np.sort(rows[:: count // 32 + 1], axis=0)
@@ -57,21 +64,26 @@ def pack(
     spans = (radii[positions] * (scale * (1 + slack))).astype(np.float32)
     values = aligned(len(positions), features + 1)
     boxes = aligned(-(-len(positions) // LANES), features, 2)
-    boxes[-1] = np.nan
+    boxes[-1] = 0
+    box_spans = np.full((len(boxes), LANES), np.nan, np.float32)
+    box_spans.ravel()[: len(spans)] = spans.max(axis=1)
 
     def fill(block: slice) -> None:
-        _fill(rows, positions, origin, scale, spans, block.start, block.stop, values, boxes)
+        _fill(rows, positions, origin, scale, block.start, block.stop, values, boxes)
 
     run_blocks(fill, len(positions), LANES * features * 100, "Packing rows")
     values[-1, -1, (count - 1) % LANES + 1 :] = np.nan
-    packed = Packed(values, spans, labels[positions], positions, boxes, slack)
-    return Panels(rows, radii, origin, scale, tree, packed)
+    packed = Packed(
+        origin, scale, values, spans, labels[positions], positions, boxes, box_spans, slack
+    )
+    return Panels(rows, radii, tree, packed)
 
 
 def without_radii(panels: Panels) -> Panels:
     """Return the centres of packed balls."""
-    packed = panels.packed._replace(spans=np.zeros_like(panels.packed.spans))
-    return panels._replace(radii=np.zeros_like(panels.radii), packed=packed)
+    packed = panels.packed
+    packed = packed._replace(spans=0 * packed.spans, box_spans=0 * packed.box_spans)
+    return panels._replace(radii=0 * panels.radii, packed=packed)
 
 
 def label_setter(panels: Panels) -> Callable[[int, int], None]:
@@ -91,7 +103,6 @@ def _fill(
     positions: np.ndarray,
     origin: np.ndarray,
     scale: float,
-    spans: np.ndarray,
     first: int,
     last: int,
     values: np.ndarray,
@@ -105,14 +116,13 @@ def _fill(
                 values[panel, feature, lane] = (rows[row, feature] - origin[feature]) * scale
             values[panel, features, lane] = 0.0
         for feature in range(features):
-            _finish(values, spans, panel, feature, features, boxes, panel // LANES, panel % LANES)
+            _finish(values, panel, feature, features, boxes, panel // LANES, panel % LANES)
 
 
 @vector_code()
 def _finish(
     code: Code,
     values: Array,
-    spans: Array,
     panel: Any,
     feature: Any,
     norms: Any,
@@ -121,8 +131,8 @@ def _finish(
     box: Any,
 ) -> None:
     """Add a feature to the panel's norms and to its box, and turn it into -2x."""
-    x, span = values.load(panel, feature), spans.load(panel)
+    x = values.load(panel, feature)
     values.store(x.multiply_add(x, values.load(panel, norms)), panel, norms)
     values.store(x * -2, panel, feature)
-    boxes.store((x - span).folded(1), shelf, feature, 0, box)
-    boxes.store((x * -1 - span).folded(1) * -1, shelf, feature, 1, box)
+    boxes.store(x.folded(1), shelf, feature, 0, box)
+    boxes.store((x * -1).folded(1) * -1, shelf, feature, 1, box)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spherecover.kernels.compiling import kernel, subroutine
+from spherecover.kernels.compiling import frozen, kernel, subroutine
 from spherecover.kernels.panels import Panels
 from spherecover.kernels.simd import lowest_bit
 from spherecover.kernels.sweep import Queries, block_size, shortlists
@@ -51,6 +51,24 @@ def nearest(
     return gaps, found
 
 
+def holders(
+    panels: Panels, labels: np.ndarray, points: np.ndarray, tie: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the ball that each point lies deepest in, or -1, and whether others' labels differ."""
+    gaps, deepest = np.empty(len(points)), np.full(len(points), -1)
+    labels, mixed = frozen(labels, np.intp), np.zeros(len(points), bool)
+
+    def settle(queries: Queries, slots: np.ndarray) -> None:
+        for _, pairs in shortlists(panels, queries, 0):
+            _keep_deepest(
+                *(panels.rows, panels.radii, labels, queries.points),
+                *(pairs, tie, slots, gaps, deepest, mixed),
+            )
+
+    _ask(panels, points, 0, -1, settle)
+    return deepest, mixed
+
+
 def enclose(panels: Panels, centers: np.ndarray, limits: np.ndarray) -> Enclosed:
     """Find the rows that are no farther from each centre than its limit."""
     count = len(centers)
@@ -80,15 +98,16 @@ def _ask(
         raise ValueError(f"Points of shape {points.shape} cannot search rows {panels.rows.shape}")
     if not len(points):
         return
-    each_limit = np.full(len(points), limits, np.float64)
-    each_friend = np.full(len(points), friends, np.int32)
     homes = home_panels(panels.tree, points)
     order = homes.argsort()
+    each_limit = np.full(len(points), limits, np.float64)[order]
+    each_friend = np.full(len(points), friends, np.int32)[order]
+    homes = homes[order]
 
     def task(block: slice) -> None:
         slots = order[block]
         block_points = np.ascontiguousarray(points[slots], np.float64)
-        settle(Queries(block_points, homes[slots], each_limit[slots], each_friend[slots]), slots)
+        settle(Queries(block_points, homes[block], each_limit[block], each_friend[block]), slots)
 
     run_blocks(
         task, len(points), panels.packed.values.size + 30_000, "Searching", block_size(panels)
@@ -103,6 +122,17 @@ def _distance(rows: np.ndarray, row: int, points: np.ndarray, point: int) -> flo
         difference = rows[row, feature] - points[point, feature]
         total += difference * difference
     return math.sqrt(total)
+
+
+@subroutine
+def _precedes(
+    row: int, gap: float, rival: int, rival_gap: float, radii: np.ndarray, tie: float
+) -> bool:
+    """The tie rule. A gap is as uncertain as the distance and the radii that it is made of."""
+    if rival < 0:
+        return True
+    equal = tie * (gap + 2 * radii[row] + radii[rival])
+    return gap < rival_gap - equal or (row < rival and gap <= rival_gap + equal)
 
 
 @kernel
@@ -120,22 +150,40 @@ def _keep_nearest(
     k = gaps.shape[1]
     for pair in range(len(pairs)):
         query, row = pairs[pair, 0], pairs[pair, 1]
-        slot, distance = slots[query], _distance(rows, row, points, query)
-        gap = distance - radii[row]
+        slot, gap = slots[query], _distance(rows, row, points, query) - radii[row]
         if gap > limits[query]:
             continue
         rank = k
-        while rank:
-            rival, rival_gap = found[slot, rank - 1], gaps[slot, rank - 1]
-            if rival >= 0:
-                equal = tie * (distance + radii[row] + radii[rival])
-                if gap > rival_gap + equal or (row > rival and not gap < rival_gap - equal):
-                    break
-                if rank < k:
-                    found[slot, rank], gaps[slot, rank] = rival, rival_gap
+        while rank and _precedes(row, gap, found[slot, rank - 1], gaps[slot, rank - 1], radii, tie):
+            if rank < k:
+                found[slot, rank], gaps[slot, rank] = found[slot, rank - 1], gaps[slot, rank - 1]
             rank -= 1
         if rank < k:
             found[slot, rank], gaps[slot, rank] = row, gap
+
+
+@kernel
+def _keep_deepest(
+    rows: np.ndarray,
+    radii: np.ndarray,
+    labels: np.ndarray,
+    points: np.ndarray,
+    pairs: np.ndarray,
+    tie: float,
+    slots: np.ndarray,
+    gaps: np.ndarray,
+    deepest: np.ndarray,
+    mixed: np.ndarray,
+) -> None:
+    for pair in range(len(pairs)):
+        query, row = pairs[pair, 0], pairs[pair, 1]
+        slot, gap = slots[query], _distance(rows, row, points, query) - radii[row]
+        if gap > 0:
+            continue
+        rival = deepest[slot]
+        mixed[slot] |= rival >= 0 and labels[rival] != labels[row]
+        if _precedes(row, gap, rival, gaps[slot], radii, tie):
+            deepest[slot], gaps[slot] = row, gap
 
 
 @kernel

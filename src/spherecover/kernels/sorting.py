@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from spherecover.kernels.compiling import as_rows, kernel
+
 
 def sort_rows(
     rows: np.ndarray, last_key: np.ndarray | None = None
@@ -16,27 +18,40 @@ def sort_rows(
     >>> order.tolist(), repeats.tolist()
     ([1, 2, 0, 3], [False, False, False, True])
     """
-    if not rows.shape[1]:
-        rows = np.zeros((len(rows), 1))
-    # The first feature settles most rows of continuous data. Only the others are compared whole.
-    order = rows[:, 0].argsort()
-    repeats = np.zeros(len(rows), bool)
-    repeats[1:] = rows[order[1:], 0] == rows[order[:-1], 0]
+    order, repeats = np.arange(len(rows)), np.zeros(len(rows), bool)
+    if len(rows) > 1:
+        _sort(as_rows(rows), order, repeats, np.empty((len(rows), 3), np.intp))
     tied = np.flatnonzero(repeats | np.roll(repeats, -1))
-    if len(tied):
-        among = np.sort(order[tied])
-        if last_key is not None:
-            among = among[last_key[among].argsort(kind="stable")]
-        words = _as_words(rows[among])
-        by_word = words.argsort(kind="stable")
-        order[tied], words = among[by_word], words[by_word]
-        repeats[tied[1:]] = words[1:] == words[:-1]
+    equals, kinds = order[tied], np.cumsum(~repeats[tied])
+    order[tied] = equals[
+        np.lexsort((equals, kinds if last_key is None else last_key[equals], kinds))
+    ]
     return order, repeats
 
 
-def _as_words(rows: np.ndarray) -> np.ndarray:
-    """Turn each row into one byte string that sorts as the row does."""
-    size = 4 if rows.dtype == np.float32 else 8
-    bits = np.add(rows, 0.0, dtype=f"f{size}", order="C").view(f"i{size}")  # adding 0 removes -0
-    bits ^= (bits >> (8 * size - 1)) | np.iinfo(bits.dtype).min
-    return bits.astype(f">i{size}").view(f"S{size * rows.shape[1]}").ravel()
+@kernel
+def _sort(rows: np.ndarray, order: np.ndarray, repeats: np.ndarray, stack: np.ndarray) -> None:
+    """Quicksort, three ways: rows that equal the pivot in one feature go on to the next."""
+    stack[0, 0], stack[0, 1], stack[0, 2] = 0, len(order), 0
+    depth = 1
+    while depth:
+        depth -= 1
+        low, high, feature = stack[depth, 0], stack[depth, 1], stack[depth, 2]
+        if feature == rows.shape[1]:
+            for at in range(low + 1, high):
+                repeats[at] = True
+            continue
+        pivot = rows[order[low + (low + high) * 2654435761 % (high - low)], feature]
+        above = low
+        for at in range(low, high):
+            row = order[at]
+            order[at], order[above] = order[above], row
+            above += not rows[row, feature] > pivot  # so that even NaN cannot stall it
+        equal = low
+        for at in range(low, above):
+            row = order[at]
+            order[at], order[equal] = order[equal], row
+            equal += rows[row, feature] < pivot
+        for part in ((low, equal, feature), (equal, above, feature + 1), (above, high, feature)):
+            stack[depth, 0], stack[depth, 1], stack[depth, 2] = part
+            depth += part[1] - part[0] > 1

@@ -19,7 +19,9 @@ from spherecover.kernels.tile import GROUP, products, squared_box_distances
 
 FEATURE_BLOCK = 96  # so many features of a panel stay in the first-level cache
 SHORTLIST = 1 << 14  # the usual room for pairs between two settlements
-_HUGE = 1e17  # a query this far out could overflow, so all rows are shortlisted for it
+_HUGE = (
+    1e32  # a query with a greater squared norm could overflow, so all rows are shortlisted for it
+)
 
 
 class Queries(NamedTuple):
@@ -34,6 +36,7 @@ class Queries(NamedTuple):
 class _Block(NamedTuple):
     """Working memory for the queries that visit the panels together, one entry a query."""
 
+    points: np.ndarray  # moved and scaled like the rows, and then a 1 that picks up |x|²
     sums: np.ndarray  # the tile's result for the current panel
     box_sums: np.ndarray  # and for the boxes of the current shelf
     state: np.ndarray  # see ``bounds``
@@ -50,17 +53,13 @@ def block_size(panels: Panels) -> int:
 def shortlists(panels: Panels, queries: Queries, k: int) -> Iterator[tuple[slice, np.ndarray]]:
     """Yield runs of queries, each with its (query, row) pairs. With k = 0 only limits count."""
     count, features = queries.points.shape
-    points = np.ones((count, features + 1), np.float32)  # the last feature picks up |x|²
-    with np.errstate(over="ignore"):
-        points[:, :-1] = (queries.points - panels.origin) * panels.scale
-        scaled = Queries(points, queries.homes, queries.limits * panels.scale, queries.friends)
-
     size, room, start = block_size(panels), SHORTLIST, 0
     sums = aligned(2, size)
-    per_query = sums[0], sums[1], bounds.new_state(size, k), np.empty(size, np.int64)
+    points = np.empty((size, features + 1), np.float32)
+    per_query = points, sums[0], sums[1], bounds.new_state(size, k), np.empty(size, np.int64)
     while start < count:
         block = _Block(*per_query, np.empty((room, 2), np.int32), np.empty(room, np.float32))
-        done, listed = _sweep(panels.packed, scaled, block, k, start, size)
+        done, listed = _sweep(panels.packed, queries, block, k, start, size)
         if done > start:
             yield slice(start, done), block.pairs[:listed]
         elif room < 16 * SHORTLIST or size == GROUP:  # not even one block's pairs had room
@@ -75,20 +74,20 @@ def _sweep(
     packed: Packed, queries: Queries, block: _Block, k: int, start: int, size: int
 ) -> tuple[int, int]:
     """Sweep blocks of queries from ``start`` on. Return how far it got, and the number of pairs."""
-    shelves, listed = 1, np.int64(0)
+    count, shelves, listed = len(queries.points), 1, 0
     while shelves < len(packed.boxes):
         shelves *= 2
-    while start < len(queries.points) and 2 * listed < len(block.pairs):
-        points, friends = queries.points[start : start + size], queries.friends[start:]
+    while start < count and 2 * listed < len(block.pairs):
+        points, friends = block.points[: min(size, count - start)], queries.friends[start:]
         home, settled = queries.homes[start + len(points) // 2], listed
-        _begin(points, queries.limits[start:], block.state, packed.slack)
+        _begin(packed, queries, start, points, block.state)
         # Counting with exclusive-or spreads outwards from home, subtree by subtree.
         for outer in range(shelves):
             shelf = outer ^ (home // LANES)
             near = _near_boxes(packed, shelf, points, block) if shelf < len(packed.boxes) else 0
             for inner in range(LANES if near else 0):
                 box = inner ^ (home % LANES)
-                if near >> box & 1 and shelf * LANES + box < len(packed.values):
+                if near >> box & 1:
                     listed = _visit(packed, shelf * LANES + box, points, friends, block, k, listed)
                     if listed < 0:
                         return start, settled
@@ -98,32 +97,40 @@ def _sweep(
 
 
 @subroutine
-def _begin(points: np.ndarray, limits: np.ndarray, state: np.ndarray, slack: float) -> None:
+def _begin(
+    packed: Packed, queries: Queries, start: int, points: np.ndarray, state: np.ndarray
+) -> None:
+    origin, scale, slack = packed.origin, packed.scale, packed.slack
     for q in range(len(points)):
-        norm = 0.0
-        for feature in range(points.shape[1] - 1):
-            norm += points[q, feature] * points[q, feature]
+        norm, limit = 0.0, queries.limits[start + q] * scale
+        for feature in range(len(origin)):
+            value = (queries.points[start + q, feature] - origin[feature]) * scale
+            points[q, feature] = value
+            norm += value * value
+        points[q, len(origin)] = 1
         error = slack * norm + 1e-20  # the second term is for underflow
-        if norm > 0.01 * _HUGE**2:
+        if norm > _HUGE:
             norm, error = 0.0, np.inf
-            for feature in range(points.shape[1] - 1):
-                points[q, feature] = _HUGE
+            for feature in range(len(origin)):
+                points[q, feature] = 0
         for column in range(state.shape[1]):
             state[q, column] = np.inf
-        state[q, bounds.REACH] = limits[q] + slack * abs(limits[q])
+        state[q, bounds.REACH] = limit + slack * abs(limit)
         state[q, bounds.NORM], state[q, bounds.ERROR] = norm, error
 
 
 @subroutine
 def _near_boxes(packed: Packed, shelf: int, points: np.ndarray, block: _Block) -> int:
     """Measure a shelf of 64 boxes, and return the bits of those that some query wants."""
-    features, near = points.shape[1] - 1, np.int64(0)
+    features, near = points.shape[1] - 1, 0
     for first in range(0, len(points), GROUP):
         squared_box_distances(
             block.box_sums, points, first, packed.boxes, shelf, 0, features, False
         )
     for q in range(len(points)):
-        block.wanted[q] = bounds.boxes_in_reach(block.box_sums, block.state, q)
+        block.wanted[q] = bounds.boxes_in_reach(
+            block.box_sums, block.state, q, packed.box_spans, shelf
+        )
         near |= block.wanted[q]
     return near
 
@@ -139,26 +146,29 @@ def _visit(
     listed: int,
 ) -> int:
     """List a panel's rows that are in reach. Return the number of pairs, or -1 if room ran out."""
-    sums, box_sums, state, wanted, pairs, pair_sums = block
-    values, spans, labels, slack = packed.values, packed.spans, packed.labels, packed.slack
+    _, sums, box_sums, state, wanted, pairs, pair_sums = block
+    values, spans, labels, box_spans = packed.values, packed.spans, packed.labels, packed.box_spans
+    slack = packed.slack
+    shelf, box = panel // LANES, panel % LANES
     for low in range(0, points.shape[1], FEATURE_BLOCK):
         high = min(low + FEATURE_BLOCK, points.shape[1])
         for first in range(0, len(points), GROUP):
-            last, near = min(first + GROUP, len(points)), np.int64(0)
+            last, near = min(first + GROUP, len(points)), 0
             for q in range(first, last):
                 near |= wanted[q]
-            if not near >> (panel % LANES) & 1:
+            if not near >> box & 1:
                 continue
             products(sums, points, first, values, panel, low, high, low > 0)
             if high < points.shape[1]:
                 continue
             for q in range(first, last):
-                hits = bounds.rows_in_reach(sums, state, q, spans, labels, panel, friends[q])
+                hits = bounds.rows_in_reach(sums, state, q, spans, panel)
                 if not hits:
                     continue
+                hits &= bounds.strangers(labels, panel, friends[q])
                 if count_bits(hits) > k + 4 > 4:
                     bounds.shorten_reach(sums, state, q, spans, labels, panel, friends[q], slack, k)
-                    hits = bounds.rows_in_reach(sums, state, q, spans, labels, panel, friends[q])
+                    hits &= bounds.rows_in_reach(sums, state, q, spans, panel)
                 if listed + LANES > len(pairs):
                     return -1
                 while hits:
@@ -167,12 +177,13 @@ def _visit(
                     pairs[listed, 0], pairs[listed, 1] = q, panel * LANES + lane
                     pair_sums[listed] = sums[q, lane]
                     listed += 1
-                    bounds.admit(state, q, sums[q, lane], spans[panel, lane], slack)
+                    if k:
+                        bounds.admit(state, q, sums[q, lane], spans[panel, lane], slack)
                 if k:
                     kth = state[q, bounds.BEST + k - 1]
                     if kth < state[q, bounds.REACH]:
                         state[q, bounds.REACH] = kth
-                    wanted[q] = bounds.boxes_in_reach(box_sums, state, q)
+                    wanted[q] = bounds.boxes_in_reach(box_sums, state, q, box_spans, shelf)
     return listed
 
 

@@ -3,13 +3,14 @@
 A pool that outlives the call would be lost in a fork, and shared by concurrent callers.
 """
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
+from threading import Thread
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
@@ -19,6 +20,7 @@ from spherecover.progress import stage
 # Work is counted in the tile's multiply-adds, of which a core does some 1e11 a second.
 WORTH_THREADS = 4e7
 WORTH_A_BAR = 5e10
+BRIEF_BLOCK = 3e8
 LONGEST_BLOCK = 2e9  # Ctrl-C is heard between blocks
 
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
@@ -67,28 +69,36 @@ def run_blocks(
             task(slice(0, count))
         return
     threads = thread_count()
-    size = step * max(int(min(count / (4 * threads), LONGEST_BLOCK / work_each) / step), 1)
+    # Each thread gets several blocks, to even out their times, unless the blocks would be brief.
+    blocks = max(threads * min(math.ceil(work / threads / BRIEF_BLOCK), 4), work / LONGEST_BLOCK)
+    size = step * math.ceil(count / blocks / step)
     waiting = deque(slice(start, min(start + size, count)) for start in range(0, count, size))
-    helpers = min(threads, len(waiting)) - 1
+    errors: list[BaseException] = []
 
     def drain() -> None:
         try:
             with use_threads(1):
-                while block := _take(waiting):
+                while not errors and (block := _take(waiting)):
                     task(block)
                     advance(block.stop - block.start)
-        finally:
-            waiting.clear()  # an error or Ctrl-C in one thread stops them all
+        except BaseException as error:  # an error or Ctrl-C in one thread stops them all
+            errors.append(error)
 
-    bar = stage(title, count) if work > WORTH_A_BAR else nullcontext(lambda amount: None)
-    with bar as advance, ThreadPoolExecutor(threads) as pool:
+    with stage(title, count) if work > WORTH_A_BAR else nullcontext(lambda _: None) as advance:
+        helpers = [
+            Thread(target=copy_context().run, args=[drain])
+            for _ in range(min(threads, len(waiting)) - 1)
+        ]
         try:
-            futures = [pool.submit(copy_context().run, drain) for _ in range(helpers)]
+            for helper in helpers:
+                helper.start()
             drain()
         finally:
             waiting.clear()
-        for future in futures:
-            future.result()
+        for helper in helpers:
+            helper.join()
+    if errors:
+        raise errors[0]
 
 
 def _take(waiting: deque[slice]) -> slice | None:

@@ -91,7 +91,7 @@ def _split(
 
 
 def home_panels(tree: Tree, queries: np.ndarray) -> np.ndarray:
-    """Return the leaf that each query falls in."""
+    """Return the leaf that each query falls in. At a feature that it lacks, it goes low."""
     homes = np.zeros(len(queries), np.intp)
     top = (1 << (len(tree.features) - 1).bit_length()) // 2
     _descend(as_rows(queries), top, *tree, homes)
@@ -106,7 +106,7 @@ def _descend(
         home, half = 0, top
         while half:
             right = home + half
-            if right < len(features):
+            if right < len(features) and features[right] < queries.shape[1]:
                 home += half * (queries[query, features[right]] >= thresholds[right])
             half >>= 1
         homes[query] = home

@@ -61,11 +61,16 @@ def follow_chains(
     rejected = np.flatnonzero(labels[distinct] < 0)
     neighbors = _Neighbors(known, rows[distinct], rejected)
     # Here the distinct rows of the batch are numbered first, and their exits after them.
-    label = [*labels[distinct].tolist(), *known.labels[neighbors.exits].tolist()]
-    link = [-1] * len(distinct)
+    label = np.concatenate([labels[distinct], known.labels[neighbors.exits]])
+    link = np.full(len(distinct), -1)
 
-    with stage("Following chains", len(rejected)) as advance:
-        for x in rejected.tolist():
+    # Most rows' nearest row has a label already. They end alike whenever they are taken.
+    link[rejected] = neighbors.first_steps()
+    label[rejected] = label[link[rejected]]
+
+    waiting = rejected[label[rejected] < 0].tolist()
+    with stage("Following chains", len(waiting)) as advance:
+        for x in waiting:
             path: set[int] = set()
             while label[x] < 0:
                 path.add(x)
@@ -76,7 +81,7 @@ def follow_chains(
             advance(len(path))
 
     positions = np.concatenate([len(known.labels) + distinct, neighbors.exits, [-1]])
-    return Chains(np.array(label)[places], positions[link][places])
+    return Chains(label[places], positions[link[places]])
 
 
 class _Neighbors:
@@ -94,9 +99,15 @@ class _Neighbors:
         _, self._lists = nearest(
             self._panels, batch[rejected], _LISTED, limits=self._limits, tie=TIE
         )
-        self._entry = dict(zip(rejected.tolist(), range(len(rejected)), strict=True))
+        self._entry = np.zeros(len(batch), np.intp)
+        self._entry[rejected] = np.arange(len(rejected))
         self._mark = label_setter(self._panels)
         self._chain = 0
+
+    def first_steps(self) -> np.ndarray:
+        """For every rejected row, the nearest other row. Each list starts with the row itself."""
+        second = self._lists[:, 1]
+        return np.where(second >= 0, second, len(self._batch) + np.arange(len(second)))
 
     def nearest_off(self, path: set[int], x: int) -> int:
         self._chain += len(path) == 1

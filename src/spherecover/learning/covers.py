@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spherecover.kernels.panels import Panels, pack, without_radii
-from spherecover.kernels.search import enclose, nearest
+from spherecover.kernels.search import enclose, holders, nearest
 from spherecover.learning.order import TIE, canonical_order
 from spherecover.progress import stage
 
@@ -74,7 +74,8 @@ def build_covers(
     points, labels = points[order].astype(np.float64, copy=False), labels[order]
     panels = pack(points, labels=labels)
     covered = np.zeros(8 * len(panels.packed.values), np.uint8)
-    uncovered, blocks, kept = np.arange(len(points)), [], []
+    uncovered, blocks = np.arange(len(points)), []
+    kept: list[int] = []
     with stage("Building covers", len(points)) as advance:
         while waiting := len(uncovered):
             starts = uncovered[: _block_size(len(kept), len(points))]
@@ -180,13 +181,8 @@ def locate(index: CoverIndex, points: np.ndarray, fallback: str | None = None) -
     A point inside no cover, or inside covers of several classes, gets the nearest cover by
     ``fallback``, "boundary" or "center", or -1 if that is None.
     """
-    cover = nearest(index.balls, points, limits=0, tie=TIE)[1][:, 0]
-    status = np.full(len(points), UNCOVERED, np.int8)
-    held = np.flatnonzero(cover >= 0)
-    classes = index.covers.labels[cover[held]]
-    rival = nearest(index.balls, points[held], limits=0, friends=classes)[1][:, 0]
-    status[held] = np.where(rival < 0, COVERED, CONTESTED)
-
+    cover, contested = holders(index.balls, index.covers.labels, points, TIE)
+    status = np.where(cover < 0, UNCOVERED, np.where(contested, CONTESTED, COVERED)).astype(np.int8)
     undecided = status != COVERED
     cover[undecided] = -1
     if fallback is not None:
