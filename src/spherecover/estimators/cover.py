@@ -1,6 +1,6 @@
 """The default classifier."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from spherecover.learning.covers import Covers, index_covers, locate
 from spherecover.learning.network import Network, answer
 from spherecover.learning.order import canonical_order, distinct_rows
 from spherecover.learning.training import graph_rows, hold_out, train
-from spherecover.learning.vote import scores_of
+from spherecover.learning.vote import NormalEquations, Vote, fit_on_units, scores_of
 
 _BLOCK_CELLS = 2**22
 
@@ -90,8 +90,8 @@ class CoverClassifier(BaseCoverClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _learn_columns(self, X: Any, labeled: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
-        schema = learn_schema(X, kinds=self.columns, scale=self.scale)
+    def _learn_columns(self, X: Any, codes: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
+        schema = learn_schema(X, kinds=self.columns, scale=self.scale, codes=codes)
         matrix = encode(schema, X)
         return schema, rank_scaling(matrix, schema), matrix
 
@@ -121,6 +121,14 @@ class CoverClassifier(BaseCoverClassifier):
         if training.filling is not None:
             probabilities[:in_graph] = self._weighed(training.filling.probabilities[len(given) :])
         return probabilities[places], status[places]
+
+    def _outgrow_sample(self, add_up: Callable[[Vote], NormalEquations] | None) -> None:
+        """Forget the fitted rows. Given ``add_up``, refit the vote to the whole table's labels."""
+        del self._table, self._training, self._learned, self._places
+        if add_up is not None:
+            vote = self._model.network.vote
+            vote, _ = fit_on_units(vote.units, vote.bandwidth, add_up(vote), vote.penalty)
+            self._model = self._model._replace(network=self._model.network._replace(vote=vote))
 
     def _restore(self, n_features: int) -> None:
         _, transform, ((units, bandwidth, penalty, weights), *calibration), shares = self._model
