@@ -1,4 +1,6 @@
-"""The paper's experiment, CML against HB-CML, and both on the accuracy suite."""
+"""The paper's experiment, CML against HB-CML, then both and their variants on the suite."""
+
+from functools import partial
 
 import numpy as np
 from scipy import stats
@@ -20,14 +22,21 @@ METHODS = {
     "HB-CML": HBCMLClassifier(),
 }
 TARGETS = (84.7, 85.7, 85.5)
+VARIANTS = [
+    ("radius", "inner"),
+    ("radius", "outer"),
+    ("recenter", False),
+    ("sphere_radius", 1),
+    ("sphere_radius", 10),
+]
 
 
-def accuracies(split, seed):
+def accuracies(split, seed, **variant):
     """Each method's accuracy, then the share of test rows that the covers leave undecided."""
     X_train, X_test, y_train, y_test = split
     scores = []
     for method in METHODS.values():
-        model = clone(method).set_params(random_state=seed).fit(X_train, y_train)
+        model = clone(method).set_params(random_state=seed, **variant).fit(X_train, y_train)
         scores.append(np.mean(getattr(model, "transduce", model.predict)(X_test) == y_test))
     return 100 * np.array([*scores, np.mean(model.decide(X_test).status != "covered")])
 
@@ -67,6 +76,16 @@ def experiment():
     )
 
 
+def over_suite(measure):
+    """``measure(split, seed)``, averaged over splits, with shape (tables, seeds, figures)."""
+
+    def mean(name, seed):
+        splits = datasets.splits(*datasets.table(name), seed)
+        return np.mean([measure(split, seed) for split in splits], axis=0)
+
+    return np.array([[mean(name, seed) for seed in range(SEEDS)] for name in datasets.SUITE])
+
+
 def suite():
     def with_peers(split, seed):
         X_train, X_test, y_train, y_test = split
@@ -74,18 +93,26 @@ def suite():
         scores = [100 * peer.fit(X_train, y_train).score(X_test, y_test) for peer in peers]
         return [*accuracies(split, seed)[:3], *scores]
 
-    results = np.empty((len(datasets.SUITE), SEEDS, 5))
-    for index, seed in np.ndindex(results.shape[:2]):
-        splits = datasets.splits(*datasets.table(datasets.SUITE[index]), seed)
-        results[index, seed] = np.mean([with_peers(split, seed) for split in splits], axis=0)
+    results = over_suite(with_peers)
     rows = [[name, *r.mean(axis=0)] for name, r in zip(datasets.SUITE, results, strict=True)]
     rows.append(["mean", *results.mean(axis=(0, 1))])
     rows.append(["standard deviation over seeds", *results.mean(axis=0).std(axis=0, ddof=1)])
     rows.append(["target", *TARGETS, None, None])
     title = f"Accuracy in percent on the suite, mean of {SEEDS} seeds"
-    print_table(title, ["Table", *METHODS, "1-NN", "5-NN"], rows, ".2f")
+    print_table(title, ["Table", *METHODS, "1-NN", "5-NN"], rows, ".1f")
+
+
+def variants():
+    rows = [
+        [f"`{name}={value!r}`", *over_suite(partial(accuracies, **{name: value})).mean(axis=(0, 1))]
+        for name, value in VARIANTS
+    ]
+    print_table(
+        "The suite's mean for each variant", ["Variant", *METHODS, "Undecided"], rows, ".1f"
+    )
 
 
 if __name__ == "__main__":
     experiment()
     suite()
+    variants()
