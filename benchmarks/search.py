@@ -1,4 +1,6 @@
-"""Exact search against its peers. Each time includes building the index."""
+"""Exact search against its peers, index building included, and the approximate graph."""
+
+from unittest.mock import patch
 
 import faiss
 import numpy as np
@@ -6,9 +8,10 @@ from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 from sklearnex.neighbors import NearestNeighbors as IntelexNeighbors
 
-from benchmarks.datasets import SPEED_TABLES, fashion_pixels, speed_table
+from benchmarks.datasets import SPEED_TABLES, clustered, fashion_pixels, speed_table
 from benchmarks.measure import best_time, geometric_mean, print_table
 from spherecover import nearest_neighbors
+from spherecover.kernels import graph
 
 
 def with_faiss(X, queries, k):
@@ -49,7 +52,7 @@ def compare(name, X, queries, k):
     return [name, shape, k, *peers, ours, np.nanmin(peers) / ours]
 
 
-def main():
+def search():
     nearest_neighbors(*speed_table("fashion50")[:2], 1)  # compiles, if the cache is cold
     rows = [compare(name, *speed_table(name)[:2], k) for name in SPEED_TABLES for k in (1, 10)]
     mean = geometric_mean(row[-1] for row in rows)
@@ -60,5 +63,26 @@ def main():
     print(f"\nLead over the fastest peer, geometric mean without the pixels: {mean:.2f}")
 
 
+def both_graphs(name, X):
+    def build(exact):
+        with patch.object(graph, "_is_cheap", lambda *_: exact):
+            return best_time(lambda: graph.neighbor_graph(X, 10)[1], 2, budget=2.5)
+
+    (exact_time, exact), (approximate_time, approximate) = build(True), build(False)
+    found = 100 * (exact[:, :, None] == approximate[:, None]).any(axis=2).mean()
+    chosen = "exact" if graph._is_cheap(*X.shape) else "approximate"
+    return [name, "{:,} × {}".format(*X.shape), exact_time, approximate_time, found, chosen]
+
+
+def graphs():
+    fashion = np.vstack(speed_table("fashion50")[:2])
+    rows = [both_graphs("fashion50", fashion[:size]) for size in (12_000, 25_000, 70_000)]
+    shapes = (100_000, 8), (100_000, 12), (25_000, 32), (100_000, 32), (50_000, 384)
+    rows += [both_graphs("clustered", clustered(*shape)[0]) for shape in shapes]
+    header = ["Table", "Rows × features", "Exact", "Approximate", "% of links found", "Chosen"]
+    print_table("The 10-neighbour graph, seconds", header, rows)
+
+
 if __name__ == "__main__":
-    main()
+    search()
+    graphs()

@@ -8,10 +8,10 @@ from spherecover.kernels.search import nearest
 from spherecover.kernels.sorting import sort_rows
 from spherecover.kernels.threads import run_blocks
 
-EXACT_ROWS = 20_000  # up to here, clustering first saves no time
-EXACT_FEATURES = 10  # up to here, the boxes skip so much that it never does
-CLUSTER_ROWS = 400
-CLUSTERS_JOINED = 8
+EXACT_ROWS = 25_000  # up to here, clustering first saves little time or none
+EXACT_FEATURES = 8  # up to here, the boxes skip so much that the same holds at any size
+CLUSTER_ROWS = 250
+CLUSTERS_JOINED = 10
 
 
 def neighbor_graph(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

@@ -47,7 +47,7 @@ class _Block(NamedTuple):
 
 def block_size(panels: Panels) -> int:
     """How many queries share a visit to a panel. More save memory traffic, fewer skip better."""
-    return GROUP * min(panels.rows.shape[1] // 6 + 1, 32)
+    return GROUP * min(1 + panels.rows.shape[1] // 6 + panels.packed.values.nbytes // 2**23, 32)
 
 
 def shortlists(panels: Panels, queries: Queries, k: int) -> Iterator[tuple[slice, np.ndarray]]:

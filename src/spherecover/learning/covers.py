@@ -160,6 +160,7 @@ class CoverIndex(NamedTuple):
 
     covers: Covers
     balls: Panels
+    by_class: dict[int, Panels]  # packed when margins first need them
 
 
 class Location(NamedTuple):
@@ -172,7 +173,7 @@ class Location(NamedTuple):
 def index_covers(covers: Covers) -> CoverIndex:
     """Pack covers, whose labels are class codes, once for many searches."""
     inside = covers.radii * (1 - TIE)  # a point on the boundary is outside
-    return CoverIndex(covers, pack(covers.centers, radii=inside, labels=covers.labels))
+    return CoverIndex(covers, pack(covers.centers, radii=inside, labels=covers.labels), {})
 
 
 def locate(index: CoverIndex, points: np.ndarray, fallback: str | None = None) -> Location:
@@ -186,7 +187,7 @@ def locate(index: CoverIndex, points: np.ndarray, fallback: str | None = None) -
     undecided = status != COVERED
     cover[undecided] = -1
     if fallback is not None:
-        balls = index.balls if fallback == "boundary" else without_radii(index.balls)
+        balls = _measured(index.balls, fallback)
         cover[undecided] = nearest(balls, points[undecided], tie=TIE)[1][:, 0]
     return Location(status, cover)
 
@@ -200,8 +201,12 @@ def class_margins(
     """
     centers, radii, labels, _ = index.covers
     margins = np.full((n_classes, len(points)), np.inf)
-    for label in np.unique(labels) if len(points) else ():
-        own = labels == label
-        balls = pack(centers[own], radii=radii[own] if fallback == "boundary" else None)
-        margins[label] = nearest(balls, points)[0][:, 0]
+    for label in np.unique(labels).tolist() if len(points) else ():
+        if label not in index.by_class:
+            index.by_class[label] = pack(centers[labels == label], radii=radii[labels == label])
+        margins[label] = nearest(_measured(index.by_class[label], fallback), points)[0][:, 0]
     return np.ascontiguousarray(margins.T)
+
+
+def _measured(balls: Panels, fallback: str) -> Panels:
+    return balls if fallback == "boundary" else without_radii(balls)
