@@ -42,9 +42,13 @@ def test_a_number_is_read_as_its_writer_meant(cell, value):
     assert read(["0", cell]) == [0, value]
 
 
-def test_a_unit_is_dropped_only_if_every_cell_has_it():
+def test_a_shared_unit_is_dropped():
     assert read(["3,5 kg", "12 kg", "?"]) == [3.5, 12, None]
     assert read(["3 kg", "12 lb"]) == ["3 kg", "12 lb"]
+    assert read(["12 EUR", "3,5 zł", "7"]) == [12, 3.5, 7]
+    for odd in ("300", "2 lb", "10² kg"):
+        with pytest.raises(CellError, match=odd):
+            read([f"{mass} kg" for mass in range(9)] + [odd])
     assert read(["A11", "A12"]) == ["A11", "A12"]
 
 

@@ -35,16 +35,16 @@ def test_range_scaling_is_the_papers():
     assert_array_equal(scaled(range_scaling, X, [[9, 7, 7]]), [[2, 0, 0]])
 
 
-def test_rank_scaling_follows_the_mean_of_two_z_scores(X):
-    exact = (stats.zscore(X) + stats.zscore(stats.rankdata(X, axis=0))) / 2
+def test_rank_scaling_follows_a_mix_of_two_z_scores(X):
+    exact = 0.7 * stats.zscore(X) + 0.3 * stats.zscore(stats.rankdata(X, axis=0))
     errors = np.abs(scaled(rank_scaling, X) - exact)
     assert errors.max() < 0.06
-    assert np.abs(stats.zscore(X) - exact).max() > 1
+    assert np.abs(stats.zscore(X) - exact).max() > 0.5
 
 
 def test_the_tails_are_linear(X):
     far = scaled(rank_scaling, X, np.outer([100, 200, 300], np.ones(3)))
-    assert_allclose(np.diff(far, axis=0), np.tile(50 / X.std(axis=0), (2, 1)), rtol=1e-5)
+    assert_allclose(np.diff(far, axis=0), np.tile(70 / X.std(axis=0), (2, 1)), rtol=1e-5)
 
 
 def test_a_rare_flag_is_not_blown_up():

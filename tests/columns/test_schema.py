@@ -58,7 +58,7 @@ FORMS = {
             "ID": ["1", "2", "3", "4"],
             " body_mass": ["3.750", "-", "4.100", "5.200"],
             "DEPTH": ["18,5", "17,25", "", "20"],
-            "Island": ["dream ", "ＢＩＳＣＯＥ", "n/a", "DREAM"],
+            "Island": ["dream ", "ＢＩＳＣＯＥ", "n/a", "DREAM."],
             "ringed": ["ja", "nein", None, "Ja"],
             "seen": ["2.1.1970", "25.01.1970", "?", "3. Feb. 1970"],
         }
@@ -160,6 +160,8 @@ def test_new_rows_are_matched_by_name():
         (["0.5", "2"], "1,250", 1.25),
         (["01/13/1970", "01/14/1970"], "02/01/1970", 31),
         (["13/01/1970", "14/01/1970"], "02/01/1970", 1),
+        (["1 kg", "8 kg"], "2,5kg", 2.5),
+        (["1 kg", "8 kg"], "2.5", 2.5),
         (["0", "80"], "25%", 25),
         (["0", "0.8"], "25%", 0.25),
         (["0%", "8000%"], "25%", 0.25),
@@ -174,11 +176,24 @@ def test_the_fitted_column_settles_an_ambiguous_new_cell(fitted, new, value):
 
 @pytest.mark.parametrize(
     ("name", "cell"),
-    [("depth", "deep"), ("depth", date.min), ("seen", 44000), ("seen", "3/4/21"), ("ringed", "x")],
+    [
+        ("depth", "deep"),
+        ("depth", "3 ft"),
+        ("depth", date.min),
+        ("seen", 44000),
+        ("seen", "3/4/21"),
+        ("ringed", "x"),
+    ],
 )
 def test_a_new_cell_of_the_wrong_kind_is_an_error(name, cell):
     with pytest.raises(CellError, match=f"Row 0, column '{name}'"):
         encode(learn_schema(TABLE), TABLE.with_columns(pl.lit(cell).alias(name)))
+
+
+def test_a_declared_convention_outranks_the_other_columns():
+    frame = pl.DataFrame({"a": ["1,251", "999,125"], "b": ["0.5", "2"]})
+    assert_array_equal(features(frame)[:, 0], [1251, 999125])
+    assert_array_equal(features(frame, kinds={"a": "decimal-comma"})[:, 0], [1.251, 999.125])
 
 
 def test_codes_match_however_they_are_typed():

@@ -46,4 +46,4 @@ def _level(spelling: str | None) -> str:
     # Codes lose their zeros in spreadsheets and gain a fraction in pandas: 007, 7 and 7.0 agree.
     if number := _WHOLE_NUMBER.fullmatch(level):
         return number[1] + number[2]
-    return "" if level in MISSING else level
+    return "" if level in MISSING else level.removesuffix(".")

@@ -5,40 +5,16 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from spherecover.columns.column import (
-    PERCENT,
-    POINT,
-    CellError,
-    Column,
-    declared_columns,
-    how_to_declare,
-)
-from spherecover.columns.dates import likely_order, read_dates
+from spherecover.columns.column import Column, declared_columns, first_fault, how_to_declare
+from spherecover.columns.conventions import Readings, settle
+from spherecover.columns.dates import read_dates
 from spherecover.columns.ids import named_id
-from spherecover.columns.numbers import likely_mark, read_numbers
+from spherecover.columns.numbers import read_numbers, without_unit
 from spherecover.columns.plain import read_plain
 from spherecover.columns.spelling import MISSING, TRUTH, ascii_digits, fold, fold_cell
 
 _READERS = {"number": read_numbers, "date": read_dates}
 _PROBE = 300  # cells tried before a long column is parsed whole
-
-
-class _Readings(NamedTuple):
-    """A column's distinct cells, and their values under each of two conventions."""
-
-    column: Column
-    cells: pl.Series
-    folded: pl.Series
-    values: pl.DataFrame
-
-    def proven(self) -> set[str]:
-        """The conventions without which some cell could not be read."""
-        first, second = self.values
-        return {
-            one.name
-            for one, other in ((first, second), (second, first))
-            if (one.is_not_null() & other.is_null()).any()
-        }
 
 
 def type_cells(frame: pl.DataFrame, kinds: Mapping[Any, str] | None = None) -> pl.DataFrame:
@@ -74,31 +50,28 @@ def read_cells(
     for cells, column in texts:
         if cells.name not in typed:
             result = _read_column(cells, column)
-            if isinstance(result, _Readings):
+            if isinstance(result, Readings):
                 pending.append(result)
             elif result is not None:
                 typed[cells.name] = result
     in_table = set().union(*conventions.values(), *(readings.proven() for readings in pending))
     for readings in pending:
         cells = frame[readings.cells.name]
-        conventions[cells.name], values = _settle(cells, readings, in_table)
-        if readings.folded.str.contains("%", literal=True).any():
-            conventions[cells.name] += (PERCENT,)
-            values = _settle_percent(cells, readings, values)
+        conventions[cells.name], values = settle(cells, readings, in_table)
         typed[cells.name] = _spread(cells, readings.cells, values)
     if typed:
         frame = pl.DataFrame([typed.get(cells.name, cells) for cells in frame])
     return frame, conventions
 
 
-def _read_column(cells: pl.Series, column: Column) -> _Readings | pl.Series | None:
+def _read_column(cells: pl.Series, column: Column) -> Readings | pl.Series | None:
     """Parse a column's distinct cells. Return None if it stays text."""
     if not column.kind and _plainly_words(cells):
         return None
     distinct, counts = cells.rename("cell").drop_nulls().cast(pl.String).value_counts()
     if not column.kind and not any(map(_could_be_value, distinct)):
         return None
-    folded = fold(distinct)
+    folded = fold(distinct.str.replace(r"(\d)([⁰¹²³⁴-⁹])", "$1^$2"))  # or 10² would fold to 102
     filled = ~folded.is_in(MISSING)
     distinct, folded, counts = (part.filter(filled) for part in (distinct, folded, counts))
     distinct = distinct.rename(cells.name)
@@ -116,14 +89,15 @@ def _read_column(cells: pl.Series, column: Column) -> _Readings | pl.Series | No
         return None
     folded = ascii_digits(folded)
     for kind in _kinds_to_try(column, cells.dtype):
-        values = _READERS[kind](folded)
+        text, unit = without_unit(folded, column) if kind == "number" else (folded, ())
+        values = _READERS[kind](text)
         stray = _unread(values)
         if stray.any() and not column.kind and named_id(cells.name, len(counts), int(counts.sum())):
             return None
         if column.kind or _few(stray, counts):
             if stray.any() and (column.declared != kind or (stray.all() and not column.width)):
-                raise _cell_error(cells, distinct.filter(stray), _not_a(kind, column))
-            return _Readings(column, distinct, folded, values)
+                raise first_fault(cells, distinct.filter(stray), _not_a(kind, column))
+            return Readings(column, distinct, text, values, unit)
     return None
 
 
@@ -135,7 +109,8 @@ def _plainly_words(cells: pl.Series) -> bool:
     if len(probe) < _PROBE / 2 or probe.str.starts_with("[").any():
         return False
     probe = ascii_digits(fold(probe))
-    return all(_unread(read(probe)).sum() > 0.8 * len(probe) for read in _READERS.values())
+    readings = read_numbers(without_unit(probe, Column("", ""))[0]), read_dates(probe)
+    return all(_unread(values).sum() > 0.8 * len(probe) for values in readings)
 
 
 def _could_be_value(cell: str) -> bool:
@@ -161,63 +136,13 @@ def _few(stray: pl.Series, counts: pl.Series) -> bool:
 
 def _not_a(kind: str, column: Column) -> str:
     if column.width:
-        return f"is not a {column.kind}, as this column was when the model was fitted."
+        return f"does not fit the kind that this column was fitted as: {column.kind}."
     if column.kind:
         return f"is not a {kind}."
     return (
         f"is not a {kind}, unlike most of the column. Correct it, or count such cells as missing "
-        f"with {how_to_declare(column.name, kind)}, or declare the column a category."
+        f"with {how_to_declare(column.name, kind)}, or declare it a category in the same way."
     )
-
-
-def _settle(
-    cells: pl.Series, readings: _Readings, in_table: set[str]
-) -> tuple[tuple[str, ...], pl.Series]:
-    """Choose a convention for the cells that can be read in two ways, and return all values."""
-    column, (first, second) = readings.column, readings.values
-    both, proven = {first.name, second.name}, readings.proven()
-    torn = (first != second).fill_null(False)
-    if not torn.any():
-        return (tuple(proven) if len(proven) == 1 else ()), first.fill_null(second)
-    likely = likely_mark if POINT in both else likely_order
-    for evidence in (
-        set() if column.width else {column.declared},
-        proven,
-        in_table,
-        _plausible(readings.values.filter(torn), column),
-        set(column.conventions),
-        {likely(readings.folded)},
-    ):
-        if len(evidence & both) == 1:
-            (convention,) = evidence & both
-            chosen, other = (first, second) if convention == first.name else (second, first)
-            return (convention,), chosen.fill_null(other)
-    if column.width:
-        form = "1234.5" if POINT in both else "2021-12-31"
-        advice = f"Write the column in the form {form}."
-    else:
-        advice = f"Say which with {how_to_declare(column.name, first.name)}, or {second.name}."
-    problem = f"can be read as {first.name} or as {second.name}, and nothing settles it. {advice}"
-    raise _cell_error(cells, readings.cells.filter(torn), problem)
-
-
-def _settle_percent(cells: pl.Series, readings: _Readings, values: pl.Series) -> pl.Series:
-    """12% is 0.12, unless the fitted column plainly counted percentage points."""
-    column, signed = readings.column, readings.folded.str.contains("%", literal=True)
-    if PERCENT not in column.conventions and max(column.magnitudes, default=0) > 10:
-        return values.zip_with(~signed, values * 100)
-    if (unsigned := ~signed & (values.abs() > 1)).any():
-        problem = "has no percent sign, unlike other cells. Write all of them in one way."
-        raise _cell_error(cells, readings.cells.filter(unsigned), problem)
-    return values
-
-
-def _plausible(values: pl.DataFrame, column: Column) -> set[str]:
-    """The readings that lie near the fitted values. The two differ by a factor of 1,000."""
-    if not column.magnitudes:
-        return set()
-    least, largest = column.magnitudes
-    return {one.name for one in values if one.abs().is_between(least / 30, largest * 30).all()}
 
 
 def _spread(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Series:
@@ -226,8 +151,3 @@ def _spread(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Seri
         distinct, pl.int_range(len(distinct), eager=True), default=None
     )
     return values.gather(positions).rename(cells.name)
-
-
-def _cell_error(cells: pl.Series, faulty: pl.Series, problem: str) -> CellError:
-    row = cells.cast(pl.String).is_in(faulty.implode()).arg_true()[0]
-    return CellError(cells.name, row, f"{cells[row][:60]!r} {problem}")

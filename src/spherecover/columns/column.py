@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from spherecover.columns.reduction import Projection
 from spherecover.columns.spelling import find_names
 from spherecover.errors import InputError
@@ -41,7 +43,7 @@ class Column(NamedTuple):
     declared : str
         The key of ``KINDS`` that the user gave, if any.
     conventions : tuple of str
-        What its text showed: a decimal mark, an order of day and month, percent signs.
+        What its text showed: a decimal mark, an order of day and month, a percent sign, a unit.
     magnitudes : tuple of float
         The least and the largest absolute value of a number column.
     levels : tuple of str
@@ -74,6 +76,12 @@ class CellError(InputError):
     def renumbered(self, row: int) -> "CellError":
         """Return the same error under another row number, such as a spreadsheet's."""
         return CellError(self.column, int(row), self.problem)
+
+
+def first_fault(cells: pl.Series, faulty: pl.Series, problem: str) -> CellError:
+    """Return the error about the first cell that has one of the faulty spellings."""
+    row = cells.cast(pl.String).is_in(faulty.implode()).arg_true()[0]
+    return CellError(cells.name, row, f"{cells[row][:60]!r} {problem}")
 
 
 def how_to_declare(name: str, kind: str) -> str:

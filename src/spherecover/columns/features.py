@@ -21,7 +21,7 @@ def encode_frame(frame: pl.DataFrame, columns: Sequence[Column]) -> np.ndarray:
     """Encode a frame that holds the used ones of ``columns``, in their order."""
     used = {column.name: column for column in columns if column.width}
     mistyped = [cells for cells in frame if not _has_type(cells, used[cells.name])]
-    frame, _ = read_cells(frame.with_columns(map(_as_text, mistyped)) if mistyped else frame, used)
+    frame, _ = read_cells(frame.with_columns(map(as_text, mistyped)) if mistyped else frame, used)
     blocks = list(map(_features, frame, used.values()))
     if len(blocks) == 1:
         return blocks[0]
@@ -32,16 +32,18 @@ def _has_type(cells: pl.Series, column: Column) -> bool:
     """Whether cells can be encoded as they are. Others are read as text, which finds the fault."""
     dtype = cells.dtype
     if column.kind in ("number", "boolean"):
-        return dtype.is_numeric() or dtype == pl.Boolean or dtype == pl.String
+        declared_days = dtype.is_temporal() and bool(column.declared)
+        return dtype.is_numeric() or dtype in (pl.Boolean, pl.String) or declared_days
     if column.kind == "date":
         return dtype.is_temporal()
     return dtype.is_nested() == (column.kind == "embedding")
 
 
-def _as_text(cells: pl.Series) -> pl.Series:
+def as_text(cells: pl.Series) -> pl.Series:
+    """Write typed cells as a file would hold them."""
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
         raise InputError(f"Column {cells.name!r} cannot be read from the type {cells.dtype}.")
-    return cells.cast(pl.String).str.strip_suffix(".0")
+    return (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
 
 
 def _features(cells: pl.Series, column: Column) -> np.ndarray:

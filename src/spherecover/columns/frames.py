@@ -13,6 +13,8 @@ from spherecover.errors import InputError
 
 Table: TypeAlias = np.ndarray | sparse.csr_array | pl.DataFrame
 
+_PLAIN_TYPES = {pl.Float32(), pl.Float64(), pl.Int32(), pl.Int64()}
+
 
 def is_frame(X: Any) -> bool:
     """Whether ``X`` is a pandas or polars frame, whose columns have names."""
@@ -42,7 +44,7 @@ def plain_values(frame: Any, names: list[str]) -> np.ndarray | None:
     if isinstance(frame, pl.LazyFrame) or not len(frame):
         return None
     if isinstance(frame, pl.DataFrame):
-        plain = frame.columns == names and all(dtype.is_numeric() for dtype in set(frame.dtypes))
+        plain = frame.columns == names and _PLAIN_TYPES.issuperset(frame.dtypes)
     else:  # pandas tells the types of a few rows soonest by converting them
         first = frame if len(frame) < 100 else frame.head(1)
         plain = list(map(str, frame.columns.tolist())) == names
@@ -79,10 +81,10 @@ def _checked(X: Any) -> Any:
         elif not sparse.issparse(X):
             X = np.asarray(X)
         X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
-    except ValueError as error:
+        if X.dtype == object and set(map(type, X.flat)) <= {float, int, type(None)}:
+            X = X.astype(np.float64)
+    except (ValueError, OverflowError) as error:
         raise InputError(str(error)) from None
-    if X.dtype == object and set(map(type, X.flat)) <= {float, int, type(None)}:
-        return X.astype(np.float64)
     return X
 
 

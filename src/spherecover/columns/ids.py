@@ -11,7 +11,8 @@ FEW_VALUES = 20
 
 _ID_NAME = re.compile(
     r"(^|\W)(id|uuid|guid|identifier)$|^id\W|(编号|序号|番号)$"
-    r"|^(|#|№|index|idx|row|rowid|row ?(names?|number|num|no|nr)|unnamed\W*\d+)$"
+    r"|^(|#|№|index|idx|row|rowid|row ?names?|unnamed\W*\d+)$"
+    r"|^(row|record|serial|sample|specimen|subject|patient|customer)\W?(number|num|no|nr|#)\.?$"
 )
 _SERIAL_NAME = re.compile(r"(^|\W)(number|num|no|nr|serial|key|code|ref|#)\.?$")
 _QUANTITY_NAME = re.compile(r"\b(age|year|month|week|day|date|time|rank|score)s?\b|\(.+\)$")
@@ -36,10 +37,12 @@ def counter(name: str, distinct: np.ndarray, counts: np.ndarray) -> str:
     repeats_by_chance = rows + span * np.expm1(-rows / span)
     if repeats_by_chance >= 10 * (1 + rows - len(distinct)):
         return "whole numbers that lie close together but do not repeat"
-    runs = counts[0]
-    from_the_start = distinct[0] in (0, 1) and span == len(distinct)
-    long_enough = span >= (10 if runs == 1 else max(32, 10 * runs))
-    if from_the_start and long_enough and np.all(np.diff(counts) <= 0):
+    if distinct[0] not in (0, 1) or span > 2 * len(distinct):
+        return ""
+    # Runs from 1 make a staircase of counts that only falls. Allow for a few lost rows.
+    staircase = np.maximum.accumulate(counts[::-1])
+    runs, lost = staircase[-1], staircase.sum() - rows + span - len(distinct)
+    if span >= (10 if runs == 1 else max(32, 10 * runs)) and lost <= span / 8:
         return "counts up" if runs == 1 else "counts up in runs"
     return ""
 

@@ -2,10 +2,26 @@
 
 import polars as pl
 
-from spherecover.columns.column import COMMA, POINT
+from spherecover.columns.column import COMMA, POINT, Column
 
-_CURRENCY = r"[a-z]{0,2}\p{Sc}|^(?:usd|eur|gbp|chf|jpy|cny|inr|kr\.?) "
-_UNIT = r"[\d)] ?([\p{L}°][\p{L}°/.]{0,7})$"
+_CODES = r"usd|eur|gbp|chf|jpy|cny|inr|kr\.?|zł|kč|руб\.?|元|円|원"
+_CURRENCY = rf"[a-z]{{0,2}}\p{{Sc}}|^(?:{_CODES}) |(?:{_CODES})$"
+_UNIT = r"^[^\p{L}]*\d ?([\p{L}°][\p{L}°/.]{0,7})$"
+
+
+def without_unit(cells: pl.Series, column: Column) -> tuple[pl.Series, tuple[str, ...]]:
+    """Strip the unit that most cells have, or that the fitted ones had. Return it too."""
+    units = cells.str.extract(_UNIT)
+    if column.width:
+        return cells.zip_with(~units.is_in(column.conventions).fill_null(False), _cut(cells)), ()
+    unit = units.mode().sort()[0]
+    if unit is None or 2 * (units == unit).sum() <= len(cells):
+        return cells, ()
+    return _cut(cells).set(units.ne_missing(unit), "?"), (unit,)  # "300" beside "5k" is no number
+
+
+def _cut(cells: pl.Series) -> pl.Series:
+    return cells.str.replace(r"\D+$", "")
 
 
 def read_numbers(cells: pl.Series) -> pl.DataFrame:
@@ -16,9 +32,6 @@ def read_numbers(cells: pl.Series) -> pl.DataFrame:
     >>> read_numbers(pl.Series(["1,234", "(1.5)", "1 234,5 €", "12%"])).rows()
     [(1234.0, 1.234), (-1.5, None), (None, 1234.5), (0.12, 0.12)]
     """
-    units = cells.str.extract(_UNIT)
-    if not units.has_nulls() and units.n_unique() == 1:
-        cells = cells.str.strip_suffix(units[0])
     bare = (
         cells.str.replace(_CURRENCY, "")
         .str.replace(r"^%|%(\)?)$", "$1")

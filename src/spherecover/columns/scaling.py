@@ -17,10 +17,11 @@ from spherecover.kernels.interpolate import add_curves
 from spherecover.kernels.threads import run_blocks
 
 KNOTS = 24
-RANK_SHARE = 0.5
+RANK_SHARE = 0.3
 FLAG_STEP = 1.4  # between the two values of a flag: a z-score would blow up a rare one
-BLOCK_WEIGHT = 4  # the number of columns that a text or an embedding weighs beside others
+BLOCK_WEIGHT = 2  # the number of columns that a text or an embedding weighs beside others
 _FARTHEST = 1e15  # squares and their sums stay finite in float32
+_LARGEST = 1e150  # the same in float64
 _BLOCK_CELLS = 32_768
 _WORK_A_CELL = 300
 
@@ -71,7 +72,7 @@ def range_scaling(matrix: np.ndarray, schema: Schema) -> Scaling:
 
 
 def rank_scaling(matrix: np.ndarray, schema: Schema) -> Scaling:
-    """Learn the default scaling: the mean of a feature's z-score and that of its rank.
+    """Learn the default scaling: a feature's z-score, mixed with that of its rank.
 
     More than ``WIDE`` features are then reduced to their leading principal components.
     """
@@ -91,8 +92,10 @@ def rank_scaling(matrix: np.ndarray, schema: Schema) -> Scaling:
         else:
             offsets[feature] = fills[feature] = values[len(values) // 2]
             values -= offsets[feature]
-            spreads[feature] = (values / (high - low)).std() * (high - low) / (1 - RANK_SHARE)
-            curves.knots[feature], curves.heights[feature] = _rank_curve(values / spreads[feature])
+            spreads[feature] = values.std() / (1 - RANK_SHARE)
+            if spreads[feature]:
+                curve = _rank_curve(values / spreads[feature])
+                curves.knots[feature], curves.heights[feature] = curve
     divisors = np.ones(width) if _keeps_geometry(schema) else _divisors(spreads, schema)
     scaling = Scaling(fills, offsets, divisors, curves)
     if width <= WIDE:
@@ -113,11 +116,13 @@ def _moments(matrix: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.n
     """The means and standard deviations of the chosen features, without a float64 copy."""
     if not features.any():
         return np.zeros(0), np.zeros(0)
-    origin = np.nan_to_num(np.fmin.reduce(matrix)[features].astype(np.float64))
+    origin = np.nan_to_num(np.fmin.reduce(matrix)[features].astype(np.float64)).clip(
+        -_LARGEST, _LARGEST
+    )
     counts, sums, squares = np.zeros((3, len(origin)))
     for rows in _blocks(matrix):
         block = (matrix[rows] if features.all() else matrix[rows, features]) - origin
-        missing = np.isnan(block)
+        missing = np.isnan(block.clip(-_LARGEST, _LARGEST, out=block))
         block[missing] = 0
         counts += len(block) - missing.sum(axis=0)
         sums += block.sum(axis=0)
@@ -129,7 +134,7 @@ def _moments(matrix: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.n
 def _sorted_values(column: np.ndarray, is_level: bool) -> np.ndarray:
     """A feature's known values, or a single 0. Sorted, they tell nothing of the rows' order."""
     values = np.sort(np.nan_to_num(column) if is_level else column).astype(np.float64)
-    known = values[: values.searchsorted(np.nan)]
+    known = values[: values.searchsorted(np.nan)].clip(-_LARGEST, _LARGEST)
     return known if len(known) else np.zeros(1)
 
 

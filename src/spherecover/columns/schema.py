@@ -11,6 +11,7 @@ from spherecover.columns.categories import learn_levels
 from spherecover.columns.cells import read_cells
 from spherecover.columns.column import Column, declared_columns, listed
 from spherecover.columns.features import (
+    as_text,
     encode_frame,
     encode_lists,
     encode_sparse,
@@ -153,10 +154,10 @@ def _completed(
     if column.kind == "embedding":
         return column._replace(width=list_width(cells))
     if column.kind == "category":
-        levels = learn_levels(cells[rows]) or ("",)
+        levels = learn_levels(as_text(cells[rows])) or ("",)
         return column._replace(width=len(levels), levels=levels)
     if column.kind == "text":
-        projection = learn_text(cells[rows], codes)
+        projection = learn_text(as_text(cells[rows]), codes)
         return column._replace(width=projection.width, projection=projection)
     return column
 
