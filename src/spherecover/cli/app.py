@@ -4,8 +4,11 @@ from typing import Annotated
 
 import typer
 
+from spherecover.cli.evaluate import evaluate
+from spherecover.cli.explain import explain
 from spherecover.cli.label import label
 from spherecover.cli.predict import predict
+from spherecover.cli.suggest import suggest
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -14,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # plain help appears in half the time
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (label, predict):
+for command in (label, predict, suggest, evaluate, explain):
     app.command()(command)
 
 

@@ -1,5 +1,7 @@
 """How classes are told apart, with colour blindness too."""
 
+from spherecover.workflow.text import shown
+
 # Okabe and Ito's colours. Seven colours and eight markers give 56 distinct pairs.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
@@ -12,4 +14,4 @@ def class_style(code: int) -> tuple[str, str]:
 
 def as_text(name: object) -> str:
     """Keep matplotlib from reading a user's dollar signs as mathematics."""
-    return str(name).replace("$", r"\$")
+    return shown(name).replace("$", r"\$")

@@ -1,0 +1,48 @@
+"""Greedy coverage: choose points so that every weighty point has a chosen one nearby."""
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from spherecover.kernels.neighbors import nearest_neighbors
+
+REACH = 0.5  # of the median distance between points
+_BLOCK = 64
+
+
+def choose_covering(
+    points: np.ndarray, weights: np.ndarray, known: np.ndarray, candidates: np.ndarray, n: int
+) -> np.ndarray:
+    """Return the positions of ``n`` candidates, in the order chosen.
+
+    A point is served by ``exp(-d / reach)``, at distance ``d`` from the nearest known or chosen
+    one. Each choice most raises the weighted sum of that. Gains only ever fall, so an earlier gain
+    bounds the present one, and only the leading candidates need a fresh look.
+    """
+    distances = pdist(points[:200])
+    reach = REACH * np.median(distances[distances > 0]) if distances.any() else 1.0
+    origin = points.mean(axis=0, dtype=np.float64)
+    points, known, candidates = ((each - origin) / reach for each in (points, known, candidates))
+    served = np.zeros(len(points))
+    if len(known):
+        served = np.exp(-nearest_neighbors(known, points, 1)[0][:, 0])
+    norms = (points**2).sum(axis=1)
+
+    def service(which: np.ndarray) -> np.ndarray:
+        block = candidates[which]
+        squares = -2 * block @ points.T
+        squares += norms
+        squares += (block**2).sum(axis=1)[:, None]
+        return np.exp(-np.sqrt(np.abs(squares, dtype=np.float32)))
+
+    chosen = np.empty(n, np.intp)
+    gains, fresh = np.full(len(candidates), np.inf), np.zeros(len(candidates), bool)
+    for step in range(n):
+        while not fresh[best := gains.argmax()]:
+            stale = np.flatnonzero(~fresh)
+            leading = stale[np.argsort(-gains[stale], kind="stable")[:_BLOCK]]
+            gains[leading] = np.maximum(service(leading) - served, 0) @ weights
+            fresh[leading] = True
+        chosen[step], gains[best] = best, -1
+        served = np.maximum(served, service(chosen[step : step + 1])[0])
+        fresh = gains < 0
+    return chosen

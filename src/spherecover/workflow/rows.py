@@ -1,0 +1,25 @@
+"""The user's table and labels, in the forms that an estimator takes."""
+
+from typing import Any
+
+import numpy as np
+
+from spherecover.columns.scaling import apply_scaling, rank_scaling
+from spherecover.columns.schema import encode, learn_schema
+from spherecover.errors import InputError
+
+
+def scaled_rows(
+    X: Any, n_labels: int | None, scale: bool | str, columns: dict[Any, str] | None
+) -> np.ndarray:
+    """Encode and scale a table as the default classifier does, which takes no label."""
+    schema = learn_schema(X, kinds=columns, scale=scale)
+    matrix = encode(schema, X)
+    if n_labels not in (None, len(matrix)):
+        raise InputError(f"X has {len(matrix):,} rows but y has {n_labels:,}. They must match.")
+    return apply_scaling(rank_scaling(matrix, schema), matrix)
+
+
+def with_blanks(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return the labels of these codes, masked where the code is -1."""
+    return np.ma.masked_array(classes[codes], codes < 0)
