@@ -206,6 +206,7 @@ def test_bad_input_names_its_cause(make, X, y, cause):
         ("columns", {"height": "number"}, "height"),
         ("random_state", -1, "random_state"),
         ("random_state", "seed", "random_state"),
+        ("n_jobs", "all", "n_jobs"),
         ("unlabeled", ["?", "x"], "unlabeled"),
     ],
 )

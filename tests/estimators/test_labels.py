@@ -92,6 +92,8 @@ def test_score_skips_unlabelled_rows(make):
     assert make(unlabeled=-1).fit(X, [3, -1, 7, -1]).score(X, [-1, 3, -1, 7]) == 1
     with pytest.raises(InputError, match="nothing to score"):
         model.score(X, [None] * 4)
+    with pytest.raises(InputError, match="sample_weight has 2"):
+        model.score(X, [3, 3, 7, 7], sample_weight=[1, 1])
     with pytest.raises(InputError, match="only one of them is text"):
         model.score(X, ["3", "3", "7", "7"])
 

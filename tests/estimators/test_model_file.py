@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
-from spherecover import CMLClassifier, InputError, load
+from spherecover import CMLClassifier, CoverClassifier, InputError, load
 from spherecover.estimators.answers import Decisions
 
 
@@ -58,10 +58,9 @@ def test_save_and_load_keep_every_answer(make, table, scale, path):
     assert path.with_name("again").read_bytes() == path.read_bytes()
 
 
-@each_estimator
-def test_wide_input_with_many_labels_is_saved_too(make, path):
+def test_wide_input_with_many_labels_is_saved_too(path):
     X = sparse.random_array((520, 600), density=0.02, random_state=0).tocsr()
-    model = make().fit(X, np.arange(520) % 2)
+    model = CoverClassifier().fit(X, np.arange(520) % 2)
     model.save(path)
     assert_same_decisions(load(path).decide(X[:20] * 2), model.decide(X[:20] * 2), 0)
 

@@ -136,3 +136,10 @@ def test_an_explanation_names_the_real_covers_and_chain():
 def test_a_bad_variant_is_named(parameter):
     with pytest.raises(InputError, match=next(iter(parameter))):
         CMLClassifier(**parameter).fit(*FIGURE_1)
+
+
+def test_values_whose_squares_overflow_need_scaling():
+    X, y = column(0, 1e200, 2e200), ["a", "b", None]
+    assert CMLClassifier().fit(X, y).transduction_[2] == "b"
+    with pytest.raises(InputError, match="scale=True"):
+        CMLClassifier(scale=False).fit(X, y)

@@ -80,6 +80,8 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.__dict__.pop("_table", None)
         self.__dict__.pop("_boundary", None)
         self._check_parameters()
+        if not isinstance(self.n_jobs, int | np.integer | None):
+            raise InputError(f"n_jobs should be a whole number or None, not {self.n_jobs!r}.")
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
         classes, codes = encode_labels(y, self.unlabeled)
@@ -130,8 +132,9 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         labeled = codes >= 0
         if not labeled.any():
             raise InputError("No row has a label, so there is nothing to score.")
-        weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
-        return float(np.average((predicted == codes)[labeled], weights=weights))
+        weights = np.ones(len(codes)) if sample_weight is None else np.asarray(sample_weight)
+        _check_lengths(len(codes), len(weights), "sample_weight")
+        return float(np.average((predicted == codes)[labeled], weights=weights[labeled]))
 
     def explain(self, X: Any = None, *, rows: Any = None) -> list[Explanation]:
         """Return the evidence behind each answer.
@@ -332,9 +335,9 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-def _check_lengths(n_rows: int, n_labels: int) -> None:
-    if n_rows != n_labels:
-        raise InputError(f"X has {n_rows:,} rows but y has {n_labels:,}. They must match.")
+def _check_lengths(n_rows: int, length: int, name: str = "y") -> None:
+    if n_rows != length:
+        raise InputError(f"X has {n_rows:,} rows but {name} has {length:,}. They must match.")
 
 
 def _as_positions(rows: Any, count: int) -> np.ndarray:

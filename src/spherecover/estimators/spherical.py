@@ -29,6 +29,7 @@ from spherecover.learning.sphere import enclosing_radius, lift
 
 _TEMPERATURE = 0.15  # in usual radii: few labels want more, and many less
 _LEAST_LEAD = 1e-9  # keeps the answer the likeliest class on a tie
+_LARGEST_SPHERE = 1e150  # squared distances stay finite
 _BLOCK_ROWS = 50_000
 
 
@@ -69,6 +70,8 @@ class SphericalClassifier(BaseCoverClassifier):
     def _cover(self, rows: np.ndarray, codes: np.ndarray) -> tuple[Covers, float]:
         """Lift labelled rows and cover them. Return the covers and the sphere's radius."""
         sphere = enclosing_radius(rows, self.sphere_radius)
+        if sphere > _LARGEST_SPHERE:
+            raise InputError("The values are too large for distances. Scale them, with scale=True.")
         covers = build_covers(
             lift(rows, sphere),
             codes,
@@ -85,7 +88,7 @@ class SphericalClassifier(BaseCoverClassifier):
 
     def _restore(self, n_features: int) -> None:
         self._check_covers(n_features + 1)
-        if not 0 < self._model.sphere < 1e154:
+        if not 0 < self._model.sphere <= _LARGEST_SPHERE:
             raise InputError("its sphere has no usable radius")
         self._index = index_covers(self._model.covers)
 
