@@ -18,9 +18,16 @@ def sort_rows(
     >>> order.tolist(), repeats.tolist()
     ([1, 2, 0, 3], [False, False, False, True])
     """
-    order, repeats = np.arange(len(rows)), np.zeros(len(rows), bool)
-    if len(rows) > 1:
-        _sort(as_rows(rows), order, repeats, np.empty((len(rows), 3), np.intp))
+    rows = as_rows(rows) if rows.shape[1] else as_rows(np.zeros((len(rows), 1)))
+    # NumPy sorts the first feature faster, and on continuous data that leaves little to do.
+    order, repeats = rows[:, 0].argsort(), np.zeros(len(rows), bool)
+    leading = np.concatenate([[np.nan], rows[order, 0], [np.nan]])
+    edges = np.flatnonzero(leading[1:] != leading[:-1])
+    runs = np.flatnonzero(np.diff(edges) > 1)
+    stack = np.empty((len(rows), 3), np.intp)
+    stack[: len(runs)] = np.column_stack([edges[runs], edges[runs + 1], np.ones_like(runs)])
+    _sort(rows, order, repeats, stack, len(runs))
+
     tied = np.flatnonzero(repeats | np.roll(repeats, -1))
     equals, kinds = order[tied], np.cumsum(~repeats[tied])
     order[tied] = equals[
@@ -30,10 +37,10 @@ def sort_rows(
 
 
 @kernel
-def _sort(rows: np.ndarray, order: np.ndarray, repeats: np.ndarray, stack: np.ndarray) -> None:
-    """Quicksort, three ways: rows that equal the pivot in one feature go on to the next."""
-    stack[0, 0], stack[0, 1], stack[0, 2] = 0, len(order), 0
-    depth = 1
+def _sort(
+    rows: np.ndarray, order: np.ndarray, repeats: np.ndarray, stack: np.ndarray, depth: int
+) -> None:
+    """Quicksort the stack's ``(low, high, feature)``. The pivot's equals go to the next feature."""
     while depth:
         depth -= 1
         low, high, feature = stack[depth, 0], stack[depth, 1], stack[depth, 2]

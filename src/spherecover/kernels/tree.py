@@ -102,11 +102,10 @@ def home_panels(tree: Tree, queries: np.ndarray) -> np.ndarray:
 def _descend(
     queries: np.ndarray, top: int, features: np.ndarray, thresholds: np.ndarray, homes: np.ndarray
 ) -> None:
-    for query in range(len(queries)):
-        home, half = 0, top
-        while half:
-            right = home + half
+    half = top
+    while half:  # level by level, so that no query waits for its own last step
+        for query in range(len(queries)):
+            right = homes[query] + half
             if right < len(features) and features[right] < queries.shape[1]:
-                home += half * (queries[query, features[right]] >= thresholds[right])
-            half >>= 1
-        homes[query] = home
+                homes[query] += half * (queries[query, features[right]] >= thresholds[right])
+        half >>= 1
