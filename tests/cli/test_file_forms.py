@@ -135,6 +135,22 @@ def test_late_fraction_hash_row_and_short_row_are_read_as_written(label):
     assert result.column("predicted")[-2:] == ["b", "a"]
 
 
+def test_tsv_without_quoting(label):
+    texts = ['"Hello" she said', "good bye", '"ok then', "hello there"]
+    content = "kind\ttext\n" + "".join(map("{}\t{}\n".format, ["a", "b", "", ""], texts))
+    assert label(content).column("text", "\t") == texts
+
+
+def test_a_header_is_found_without_the_target(label):
+    Path("labels.csv").write_text("a\nb\n")
+    for content in (
+        'text\ngood film\n"bad, really"\n',
+        ",x\n0,1.5\n1,7\n",
+        "Title\n0,1\n3,4\n9,7\n",
+    ):
+        assert label(content, "--labels", "labels.csv").column("predicted") == ["a", "b"]
+
+
 def test_brackets_in_a_name_are_no_pattern(label):
     Path("a1.csv").write_text("x,kind\n1,wrong\n2,wrong\n")
     assert label("x,kind\n1,right\n3,\n", name="a[1].csv").column("predicted") == ["right"] * 2

@@ -1,5 +1,6 @@
 """What label and predict write."""
 
+import datetime as dt
 import gzip
 import sys
 from pathlib import Path
@@ -65,6 +66,27 @@ def test_excel_output_has_numbers_that_show_as_typed(label):
         ("NA", None, None),
     ]
     assert sheet["A2"].number_format == "0.00"
+
+
+def test_parquet_keeps_its_types_and_every_type_can_be_written(label):
+    frame = pl.DataFrame(
+        {
+            "x": pl.Series([0.1, 9], dtype=pl.Float32),
+            "^id.*$": [2**62, 5],
+            "list ": [[1.5, 2.0], None],
+            "born": [dt.date(1850, 1, 2), None],
+            "kind": [True, False],
+        }
+    )
+    frame.write_parquet("data.parquet")
+    for output in ("out.parquet", "out.xlsx", "out.csv"):
+        assert label(None, "-o", output, name="data.parquet").status == 0
+    written = pl.read_parquet("out.parquet")
+    assert written.columns[:5] == frame.columns
+    assert [row[:6] for row in written.rows()] == [(*row, row[-1]) for row in frame.rows()]
+    assert f'0.1,{2**62},"[1.5,2.0]",1850-01-02,true,true' in Path("out.csv").read_text()
+    _, first, _ = openpyxl.load_workbook("out.xlsx").active.values
+    assert first[:5] == (0.1, str(2**62), "[1.5,2.0]", "1850-01-02", True)
 
 
 def test_labels_never_become_formulas_or_markup(label):

@@ -40,11 +40,16 @@ def describe_dataset(path: Path, dataset: "Dataset") -> Iterator[str]:
     """Say what was read, and what was made of the labels."""
     table, labels = dataset.table, dataset.y.drop_nulls()
     yield describe_file(path, len(table.rows), table.layout, len(table.footer))
-    classes = counted(labels.n_unique(), "class", "classes")
-    yield f"Labels in {labels.name!r}: {counted(len(labels), 'row')}, {classes}."
-    yield from (f"  {note}" for note in dataset.notes[:_MOST_NOTES])
-    if len(dataset.notes) > _MOST_NOTES:
-        yield f"  And {len(dataset.notes) - _MOST_NOTES:,} more of the kind."
+    yield from describe_labels(labels.name, len(labels), labels.n_unique(), dataset.notes)
+
+
+def describe_labels(target: str, n_labeled: int, n_classes: int, notes: list[str]) -> Iterator[str]:
+    """Count the labels, and say where they were not taken as typed."""
+    classes = counted(n_classes, "class", "classes")
+    yield f"Labels in {target!r}: {counted(n_labeled, 'row')}, {classes}."
+    yield from (f"  {note}" for note in notes[:_MOST_NOTES])
+    if len(notes) > _MOST_NOTES:
+        yield f"  And {len(notes) - _MOST_NOTES:,} more of the kind."
 
 
 def describe_columns(schema: "Schema") -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import spherecover
 from spherecover.cli.account import describe_answers, describe_columns, describe_dataset
 from spherecover.cli.fitting import fit
 from spherecover.cli.options import Method, MethodOption, MinConfidence, Output, Source, reads_table
@@ -33,7 +34,6 @@ def label(
     from spherecover.atomic import atomic_write
     from spherecover.tables.prediction import Tally
     from spherecover.tables.writer import check_room, table_writer, with_answers
-    from spherecover.workflow.summary import summarize
 
     if report:  # a missing extra is found before the work
         from spherecover.report import write_report
@@ -50,7 +50,7 @@ def label(
         if model_file:
             model.save(model_file)
         write([tally.count(with_answers(dataset.table, model.decisions_, min_confidence))])
-        summary = summarize(model, min_confidence)
+        summary = spherecover.summarize(model, min_confidence)
         if page:
             write_report(
                 model,

@@ -78,17 +78,21 @@ class Source:
         """Read the table. With ``new_target``, it need not have the target column yet."""
         from spherecover.tables.reader import read_dataset
 
-        kinds = dict(map(_column_kind, self.column or ()))
         return read_dataset(
             self.path,
             self.target,
             labels=self.labels or (),
             unlabeled=self.unlabeled,
-            columns=kinds | dict.fromkeys(self.ignore or (), "ignore"),
+            columns=self.kinds(),
             sheet=self.sheet,
             encoding=self.encoding,
             new_target=new_target,
         )
+
+    def kinds(self) -> dict[str, str]:
+        """Return ``--column`` and ``--ignore`` as the estimators' ``columns``."""
+        ignored = dict.fromkeys(self.ignore or (), "ignore")
+        return dict(map(_column_kind, self.column or ())) | ignored
 
     def protect(self, *outputs: Path | None) -> None:
         """Refuse outputs that would replace the table, a file of labels or each other."""

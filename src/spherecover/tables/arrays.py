@@ -13,7 +13,7 @@ from polars.io.plugins import register_io_source
 from spherecover.errors import InputError
 from spherecover.limits import MAX_CELLS
 from spherecover.progress import stage
-from spherecover.tables.header import check_width
+from spherecover.tables.header import check_width, name_columns
 from spherecover.tables.table import Frames, Layout
 
 EMBEDDING = "embedding"
@@ -25,14 +25,14 @@ def read_parquet(file: BinaryIO, whole: bool) -> Frames:
     """Yield a Parquet file's rows, whole or in blocks."""
     scan = pl.scan_parquet(file)
     names = scan.collect_schema().names()
-    check_width(len(names))
-    layout = Layout({name: name for name in names})
+    layout = Layout(name_columns(names))
     n_rows = scan.select(pl.len()).collect().item()
     check_cells(whole * n_rows * len(names))
     start, step = 0, n_rows + 1 if whole else 1000
     with stage("Reading", n_rows) as advance:
         while start < max(n_rows, 1):
             block = scan.slice(start, step).collect()
+            block.columns = list(layout.header)
             start += step
             # Each block is sized by the one before: a row can be three numbers or an embedding.
             step = BLOCK_BYTES // (int(block.estimated_size()) // step + _ROW_OVERHEAD) + 1
@@ -46,6 +46,8 @@ def read_npy(file: BinaryIO) -> Frames:
         array = np.load(file, allow_pickle=False)
     except (ValueError, MemoryError) as error:
         raise InputError(f"it is damaged, too large, or holds Python objects ({error}).") from None
+    if array.shape[1:] == (1,):
+        array = array.ravel()
     if array.ndim == 2 and array.dtype.kind in "biuf" and array.size:
         check_width(array.shape[1])
         column = pl.Series(EMBEDDING, array.astype(np.result_type(array, np.float32), copy=False))
@@ -64,8 +66,10 @@ def check_cells(n_cells: int) -> None:
         raise InputError(f"it has more than {MAX_CELLS:,} cells, the limit for fitting in memory.")
 
 
-def write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
-    """Write blocks of rows as they come."""
+def write_parquet(frames: Iterator[pl.DataFrame], header: list[str], file: BinaryIO) -> None:
+    """Write blocks of rows as they come, under the header as typed if Parquet allows it."""
+    if len(set(header)) == len(header):
+        frames = (pl.DataFrame(dict(zip(header, frame, strict=True))) for frame in frames)
     first, stopped = next(frames), Event()
     blocks = takewhile(lambda _: not stopped.is_set(), chain([first], frames))
     source = register_io_source(lambda *_: blocks, schema=first.schema)

@@ -18,6 +18,7 @@ from spherecover.limits import MAX_CELL_CHARACTERS
 from spherecover.tables.arrays import check_cells, read_npy, read_parquet
 from spherecover.tables.csv_input import read_csv
 from spherecover.tables.excel_input import read_excel
+from spherecover.tables.header import check_header, count_names
 from spherecover.tables.opening import STANDARD_STREAM, first_bytes, open_bytes
 from spherecover.tables.table import Frames, Table
 
@@ -38,6 +39,8 @@ def read_blocks(
     with _naming(name), open_bytes(path) as file:
         done = 0
         for layout, frame in _read_format(file, wanted, sheet, encoding, whole):
+            if not done and not count_names(list(layout.header), wanted):
+                check_header([cell.strip() for cell in layout.header.values()])
             rows = layout.header_row + 1 + done + np.arange(frame.height)
             done += frame.height
             check_cells(whole * done * frame.width)
@@ -87,7 +90,8 @@ def _naming(name: str) -> Iterator[None]:
 
 def _check_cell_sizes(frame: pl.DataFrame, rows: np.ndarray) -> None:
     for column in frame:
-        if column.dtype == pl.String and (column.str.len_bytes() > MAX_CELL_CHARACTERS).any():
+        # Asking for a column's size is far cheaper than measuring its cells.
+        if column.dtype == pl.String and column.estimated_size() > MAX_CELL_CHARACTERS:
             for position in (column.str.len_chars() > MAX_CELL_CHARACTERS).arg_true():
                 raise InputError(
                     f"the cell in row {rows[position]}, column {column.name!r} is longer than "

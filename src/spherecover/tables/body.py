@@ -52,8 +52,10 @@ def _without_empty_rows(table: Table) -> Table:
     if not _is_typed_by_hand(table):
         return table
     empty = np.arange(len(table.rows))
-    for column in table.cells:
-        empty = empty[(as_text(column.gather(empty)).str.strip_chars() == "").fill_null(True)]
+    for column in sorted(table.cells, key=pl.Series.null_count):  # the fullest settles most rows
+        cells = column.gather(empty)
+        if cells.count():
+            empty = empty[(as_text(cells).str.strip_chars() == "").fill_null(True)]
         if not len(empty):
             return table
     kept = np.delete(np.arange(len(table.rows)), empty)

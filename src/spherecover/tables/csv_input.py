@@ -11,6 +11,8 @@ import io
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO, TextIO
 
@@ -81,7 +83,7 @@ def _find_dialect(head: str, wanted: Collection[str], encoding: str) -> tuple[Di
         separator = max(_SEPARATORS, key=lambda choice: _fitness(head, Dialect(choice), wanted))
     rows = _first_rows(head, Dialect(separator))
     _, *names = rows[find_header(rows, wanted)]
-    newline = re.search(r"\r\n|\r|\n", head)
+    newline = re.search(r"\r\n|\r|\n", re.sub(r'"[^"]*"', "", head))
     commas, points = (len(re.findall(rf"\d{mark}\d+(?![.\d])", head)) for mark in (",", r"\."))
     dialect = Dialect(
         separator,
@@ -150,16 +152,19 @@ def _rest_of_cell(block: str, text: TextIO) -> str:
 
 
 def _parse_strictly(block: str, schema: dict, separator: str) -> pl.DataFrame | None:
-    if block.count('"') % 2 or ("\r" in block and block.count("\r") != block.count("\r\n")):
+    if "\r" in block and block.count("\r") != block.count("\r\n"):
         return None
     # polars takes the width, and any sign of compression, from the first line: give it one.
     source = (separator * (len(schema) - 1) + "\n" + block).encode()
-    try:
-        return pl.read_csv(
-            source, has_header=False, separator=separator, schema=schema, null_values=""
-        )[1:]
-    except pl.exceptions.PolarsError:
-        return None
+    parse = partial(pl.read_csv, has_header=False, separator=separator, schema=schema)
+    if block.count('"') % 2 == 0:
+        with suppress(pl.exceptions.PolarsError):
+            return parse(source, null_values="")[1:]
+    # Many programs write TSV with no quoting at all. Every line then has every tab.
+    lines = io.StringIO(block)
+    if separator == "\t" and {line.count("\t") for line in lines} == {len(schema) - 1}:
+        return parse(source, quote_char=None)[1:]
+    return None
 
 
 def _checked(records: Iterable[list[str]], width: int, row: int) -> Iterator[list[str | None]]:

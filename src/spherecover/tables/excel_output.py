@@ -94,9 +94,14 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
 def _values(column: pl.Series, layout: Layout) -> list[Any]:
     dtype = column.dtype
     if dtype.is_float():
-        return [x if x is None or math.isfinite(x) else str(x) for x in column]
+        shortest = column.cast(pl.String).cast(
+            pl.Float64
+        )  # of a float32, 0.1 and not 0.10000000149
+        return [x if x is None or math.isfinite(x) else str(x) for x in shortest]
     if dtype.is_integer() or dtype.is_decimal():
         return [x if x is None or len(str(x)) <= _MOST_DIGITS else str(x) for x in column]
+    if dtype in (pl.Date, pl.Datetime) and (column.dt.year() <= 1900).any():  # before Excel's time
+        return as_text(column).to_list()
     if dtype.is_temporal() or dtype == pl.Boolean:
         return column.to_list()
     return _with_numbers(as_text(column), layout)

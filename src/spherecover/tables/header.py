@@ -1,5 +1,6 @@
 """Finding the header row, and columns by their names."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
@@ -10,6 +11,8 @@ from spherecover.errors import InputError
 from spherecover.limits import MAX_COLUMNS
 
 SEARCHED_ROWS = 200
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+_PATTERN = re.compile(r"(?s)^(\*|\^.*\$)$")  # a name that polars takes for a choice of columns
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int:
@@ -28,28 +31,36 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int:
 
     def merit(i: int) -> tuple[int, bool, bool]:
         cells = filled[i]
-        wide = len(cells) > max(1, (right - left) / 2) and cells[-1] >= right
+        wide = 2 * len(cells) > right - left and cells[-1] >= right
         return count_names(rows[i], wanted), wide, bool(cells)
 
     return max(range(len(rows)), key=merit)
 
 
+def check_header(header: Sequence[str]) -> None:
+    """Refuse a first row that is data. Whole numbers that count up, such as years, are names."""
+    if len(header) > 1 and all(_NUMBER.fullmatch(cell) for cell in header):
+        counts = [int(cell) for cell in header if cell.isdecimal()]
+        if len(counts) < len(header) or counts != sorted(set(counts)):
+            raise InputError("its first row holds numbers, and not names. Add a header above it.")
+
+
 def count_names(row: Sequence[str], wanted: Collection[str]) -> int:
     """Count the ``wanted`` names that stand in a row."""
-    return len({fold_name(cell) for cell in row} & {fold_name(name) for name in wanted})
+    return len({fold_name(cell) for cell in row} & {fold_name(name) for name in wanted if name})
 
 
 def name_columns(header: Sequence[str]) -> dict[str, str]:
     """Give each header cell a name that is distinct and not empty.
 
-    >>> list(name_columns(["", "a ", "a"]))
-    ['column 1', 'a', 'a (2)']
+    >>> list(name_columns(["", "a ", "a", "*"]))
+    ['column 1', 'a', 'a (2)', '(*)']
     """
     check_width(len(header))
     names: dict[str, str] = {}
     copies: Counter[str] = Counter()
     for position, cell in enumerate(header, 1):
-        name = stem = cell.strip() or f"column {position}"
+        name = stem = _PATTERN.sub(r"(\g<0>)", cell.strip()) or f"column {position}"
         while name in names:
             copies[stem] += 1
             name = f"{stem} ({copies[stem] + 1})"

@@ -14,7 +14,7 @@ from spherecover.tables.body import data_rows, join
 from spherecover.tables.header import find_column, require_column
 from spherecover.tables.label_files import read_label_file
 from spherecover.tables.table import Table, as_text
-from spherecover.tables.target import given_labels, merge_spellings
+from spherecover.tables.target import given_labels, in_own_type, merge_spellings
 
 SKIP = "skip"
 
@@ -132,7 +132,6 @@ def read_dataset(
     find = find_column if labels or new_target else require_column
     column = None if target is None else find(target, header)
     if column is None:
-        _refuse_missing_header(table)
         cells = pl.Series(target or "", dtype=pl.String).extend_constant(None, len(table.rows))
     else:
         cells = table.cells[column]
@@ -158,28 +157,8 @@ def read_dataset(
     return Dataset(
         table,
         table.cells.drop(column or []),
-        _in_own_type(y, cells.dtype),
+        in_own_type(y, cells.dtype),
         kinds,
         np.flatnonzero(skipped & y.is_null().to_numpy()),
         notes + merges,
     )
-
-
-def _refuse_missing_header(table: Table) -> None:
-    """With no target's name to vouch for the first row, it must not look like measurements."""
-    names = pl.Series(list(table.layout.header.values()))
-    if names.str.contains(r"^\s*[-+]?\d*[.,]\d+([eE][-+]?\d+)?\s*$").sum() > len(names) / 2:
-        raise InputError(
-            f"Row {table.layout.header_row} holds numbers, and not names. Add a header above it."
-        )
-
-
-def _in_own_type(y: pl.Series, dtype: pl.DataType) -> pl.Series:
-    """Labels that a file stores as whole numbers or booleans come back as such."""
-    if dtype == pl.Boolean:
-        typed = y.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
-    elif dtype.is_numeric():
-        typed = y.cast(dtype if dtype.is_integer() else pl.Int64, strict=False)
-    else:
-        return y
-    return typed if typed.null_count() == y.null_count() else y

@@ -14,7 +14,7 @@ from spherecover.tables.table import as_text
 
 _NO_LABEL = ("?", "N/A", "n/a", "#N/A", "NaN", "nan")
 _PERHAPS_NO_LABEL = ("NA", "NULL")  # North America; a null result
-_MOST_SPELLINGS = 10 * MAX_CLASSES
+MOST_SPELLINGS = 10 * MAX_CLASSES
 
 
 def given_labels(cells: pl.Series, unlabeled: str | None) -> pl.Series:
@@ -57,6 +57,17 @@ def merge_spellings(labels: pl.Series) -> tuple[pl.Series, list[str]]:
     return labels.replace(merged) if merged else labels, notes
 
 
+def in_own_type(y: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """Labels that a file stores as whole numbers or booleans come back as such."""
+    if dtype == pl.Boolean:
+        typed = y.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
+    elif dtype.is_numeric():
+        typed = y.cast(dtype if dtype.is_integer() else pl.Int64, strict=False)
+    else:
+        return y
+    return typed if typed.null_count() == y.null_count() else y
+
+
 def _without(labels: pl.Series, markers: list[str]) -> pl.Series:
     return labels.set(labels.is_in(markers).fill_null(False), None)
 
@@ -79,7 +90,7 @@ def _refuse_measurements(labels: pl.Series, spellings: pl.Series) -> None:
             f"{listed(spellings[:3].to_list())}, and not classes. "
             "If they are codes, put a letter before each."
         )
-    _check_count(labels.name, len(spellings), _MOST_SPELLINGS)
+    _check_count(labels.name, len(spellings), MOST_SPELLINGS)
 
 
 def _check_count(name: str, count: int, most: int) -> None:

@@ -41,13 +41,13 @@ def with_answers(table: Table, decisions: Decisions, min_confidence: float = 0.0
         pl.Series(confidence),
         _series(decisions.status),
     )
-    added = map(pl.Series.alias, answers, added_names(table))
+    added = map(pl.Series.alias, answers, added_names(table.layout.header))
     return table._replace(cells=table.cells.with_columns(added))
 
 
-def added_names(table: Table) -> list[str]:
+def added_names(columns: Iterable[str]) -> list[str]:
     """Return the names that the three added columns take beside a table's own."""
-    taken = set(map(fold_name, table.layout.header))
+    taken = set(map(fold_name, columns))
     suffixes = chain([""], (f"_{n}" for n in count(2)))
     choices = ([name + suffix for name in _ADDED] for suffix in suffixes)
     return next(names for names in choices if taken.isdisjoint(map(fold_name, names)))
@@ -106,7 +106,7 @@ def _write(file: BinaryIO, extension: str, blocks: Iterable[Table]) -> None:
     del first
     with stage("Writing"):
         if extension == ".parquet":
-            write_parquet(frames, file)
+            write_parquet(frames, header, file)
         elif extension == ".xlsx":
             excel_output.write_excel(frames, header, layout, file)
         else:
