@@ -4,6 +4,7 @@ import numpy as np
 
 SHARED_SPREAD = 0.5  # of the prior on log weights: that of all together, which is the temperature
 OWN_SPREAD = 1.5  # and that of each alone
+CAUTION = 1.5  # weights that fit a few rows best are too bold for the next ones
 
 
 def fit_weights(scores: np.ndarray, truth: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -30,7 +31,7 @@ def fit_weights(scores: np.ndarray, truth: np.ndarray, prior: np.ndarray) -> np.
         logs -= step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-3:
             break
-    return prior * np.exp(logs)
+    return prior * np.exp(logs) / (1 + CAUTION / np.sqrt(len(truth) + 1))
 
 
 def probabilities_of(logits: np.ndarray) -> np.ndarray:

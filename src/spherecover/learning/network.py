@@ -9,7 +9,7 @@ from spherecover.kernels.units import vote
 from spherecover.learning.calibration import probabilities_of, shrink_far
 from spherecover.learning.covers import Covers, build_covers
 from spherecover.learning.folds import interleave
-from spherecover.learning.recipe import Recipe
+from spherecover.learning.recipe import FEWEST_UNITS, Recipe
 from spherecover.learning.vote import (
     Vote,
     bandwidth_of,
@@ -23,6 +23,9 @@ from spherecover.learning.vote import (
 )
 
 SMALL = 1000  # up to here, every row is a unit
+ROWS_PER_UNIT = 6
+CHEAP_WORK = 10**10  # rows × units²
+ROUGH_ROWS = 4000
 COVERED_ROWS = 100_000
 MOST_COVERS = 4000
 
@@ -53,24 +56,21 @@ def biggest_covers(points: np.ndarray, codes: np.ndarray) -> Covers:
 
 
 def fit_vote(
-    points: np.ndarray,
-    targets: np.ndarray,
-    recipe: Recipe,
-    covers: Covers | None = None,
-    checked: int = 0,
+    points: np.ndarray, targets: np.ndarray, recipe: Recipe, checked: int = 0
 ) -> tuple[Vote, np.ndarray]:
     """Fit the vote. Also return the leave-one-out scores of the last ``checked`` points."""
     count, last = max(recipe.units(len(points)), targets.shape[1]), len(points) - checked
+    leverages = np.zeros(len(points))
     if len(points) <= max(count, SMALL):
         fitted, factor = fit_on_rows(points, targets, recipe.penalty)
-        leverages = leverages_on_rows(fitted, factor)[last:] if checked else np.zeros(0)
+        if checked:
+            leverages = leverages_on_rows(fitted, factor)
     else:
-        covers = covers or biggest_covers(points, targets.argmax(axis=1))
-        units, bandwidth = _units(covers, points, count), bandwidth_of(points)
-        equations = normal_equations(units, bandwidth, points, targets)
-        fitted, factor = fit_on_units(units, bandwidth, equations, recipe.penalty)
-        leverages = leverages_on_units(fitted, factor, points[last:]) if checked else np.zeros(0)
-    return fitted, left_out(scores_of(fitted, points[last:]), targets[last:], leverages)
+        used = _telling_rows(points, targets, recipe, count)
+        fitted, factor = _fit_covers(points[used], targets[used], recipe.penalty, count)
+        if len(used := used[used >= last]):
+            leverages[used] = leverages_on_units(fitted, factor, points[used])
+    return fitted, left_out(scores_of(fitted, points[last:]), targets[last:], leverages[last:])
 
 
 def reach_of(evidence: np.ndarray, points: np.ndarray) -> float:
@@ -81,7 +81,30 @@ def reach_of(evidence: np.ndarray, points: np.ndarray) -> float:
     return float(np.quantile(gaps, 0.95, method="higher")) or 1.0
 
 
-def _units(covers: Covers, points: np.ndarray, count: int) -> np.ndarray:
-    """The covers' centres and, where there are too few, rows."""
-    centers = covers.centers[:count].astype(np.float32)
-    return np.vstack([centers, points[: count - len(centers)]])
+def _fit_covers(
+    points: np.ndarray, targets: np.ndarray, penalty: float, count: int
+) -> tuple[Vote, np.ndarray]:
+    """Fit ``count`` units: the centres of the biggest covers and, where those run out, rows."""
+    centers = biggest_covers(points, targets.argmax(axis=1)).centers[:count].astype(np.float32)
+    units, bandwidth = np.vstack([centers, points[: count - len(centers)]]), bandwidth_of(points)
+    equations = normal_equations(units, bandwidth, points, targets)
+    return fit_on_units(units, bandwidth, equations, penalty)
+
+
+def _telling_rows(
+    points: np.ndarray, targets: np.ndarray, recipe: Recipe, units: int
+) -> np.ndarray:
+    """Where rows abound, favour those that a rough vote finds doubtful, and those of rare classes.
+
+    Rows deep inside a class only repeat each other. Doubt takes no account of a row's own label:
+    favouring the rows that the rough vote gets wrong would favour wrong labels.
+    """
+    count = max(ROWS_PER_UNIT * units, CHEAP_WORK // units**2, len(points) // 10)
+    if len(points) <= count:
+        return np.arange(len(points))
+    codes = targets.argmax(axis=1)
+    first = np.sort(interleave(codes)[: max(ROUGH_ROWS, 3 * targets.shape[1])])
+    rough, _ = _fit_covers(points[first], targets[first], recipe.penalty, FEWEST_UNITS)
+    best = np.sort(scores_of(rough, points), axis=1)[:, -2:]
+    chances = np.exp(-4 * np.ptp(best, axis=1)) + 0.01 + 30 / np.bincount(codes)[codes]
+    return np.sort(np.argsort(np.random.default_rng(0).uniform(size=len(points)) / chances)[:count])

@@ -17,9 +17,10 @@ from spherecover.learning.vote import as_targets, fit_on_rows, leverages_on_rows
 TRIAL_ROWS = 600  # a trial learns from at most this many rows, or from three a class
 METRIC_ROWS = 1500
 TESTED_ROWS = 1500
-PENALTIES = np.array([0.003, 0.03, 0.3])
+PENALTIES = np.array([0.002, 0.02, 0.15, 1.0])
 EVIDENCE = 0.5
-DOF = 1.0
+CAP = 10000
+DOF = 0.8
 FEWEST_UNITS, MOST_UNITS = 500, 4000
 
 
@@ -100,4 +101,4 @@ def _error(scores: np.ndarray, targets: np.ndarray) -> float:
 
 def _evidence(errors: np.ndarray, count: int) -> np.ndarray:
     """The options' posterior weights, if their ``count`` residuals were normal."""
-    return softmax(-EVIDENCE * count * np.log(errors + 1e-3 * count + 1e-9))
+    return softmax(-EVIDENCE * min(count, CAP) * np.log(errors + 1e-3 * count + 1e-9))

@@ -63,7 +63,7 @@ def train(rows: np.ndarray, codes: np.ndarray) -> Training:
     recipe, transform = choose_recipe(rows[:n_labeled], codes[:n_labeled])
     covers = biggest_covers(rows[:n_labeled] @ transform, codes[:n_labeled])
     learn = _from_labels if n_labeled == len(rows) else _from_all_rows
-    return Training(recipe, transform, covers, *learn(rows, codes, recipe, transform, covers))
+    return Training(recipe, transform, covers, *learn(rows, codes, recipe, transform))
 
 
 def hold_out(training: Training, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -76,7 +76,7 @@ def hold_out(training: Training, rows: np.ndarray, codes: np.ndarray) -> np.ndar
     testable = np.bincount(codes)[codes] > 1
     if len(training.tested) < testable.sum():
         points, targets = rows @ training.transform, as_targets(codes, n_classes)
-        _, scores = fit_vote(points, targets, training.recipe, training.covers, len(rows))
+        _, scores = fit_vote(points, targets, training.recipe, len(rows))
         sharpness = _sharpness(scores[-TESTED_ROWS:], targets[-TESTED_ROWS:])
         probabilities[testable] = probabilities_of(sharpness * scores[testable])
     probabilities[training.tested] = training.held_out
@@ -84,7 +84,7 @@ def hold_out(training: Training, rows: np.ndarray, codes: np.ndarray) -> np.ndar
 
 
 def _from_labels(
-    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, transform: np.ndarray, covers: Covers
+    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, transform: np.ndarray
 ) -> tuple[Network, np.ndarray, np.ndarray]:
     points, targets = rows @ transform, as_targets(codes, codes.max() + 1)
 
@@ -95,7 +95,7 @@ def _from_labels(
 
     if len(rows) > TRIAL_ROWS:  # one label in so many has not bent the metric
         tested = np.arange(len(rows))[-TESTED_ROWS:]
-        fitted, scores = fit_vote(points, targets, recipe, covers, len(tested))
+        fitted, scores = fit_vote(points, targets, recipe, len(tested))
     else:
         fitted, folds = fit_vote(points, targets, recipe)[0], deal_folds(codes, TESTED_ROWS)
         scores = np.vstack([targets[:0], *map_threads(trial, folds, len(rows) ** 3, "Calibrating")])
@@ -106,7 +106,7 @@ def _from_labels(
 
 
 def _from_all_rows(
-    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, transform: np.ndarray, covers: Covers
+    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, transform: np.ndarray
 ) -> tuple[Network, np.ndarray, np.ndarray, Filling]:
     points, n_labeled, n_classes = rows @ transform, int((codes >= 0).sum()), codes.max() + 1
     scores, fitted, cut = hear_witnesses(rows, codes, recipe, transform)

@@ -8,7 +8,7 @@ rows themselves this is kernel ridge regression, which has a smaller system of i
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, lapack
+from scipy.linalg import cho_solve, lapack, solve_triangular
 from scipy.spatial.distance import pdist
 
 from spherecover.kernels.blas import map_threads
@@ -61,8 +61,8 @@ def fit_on_rows(points: np.ndarray, targets: np.ndarray, penalty: float) -> tupl
 
 def leverages_on_rows(fitted: Vote, factor: np.ndarray) -> np.ndarray:
     """How far each point's own target pulls its score, after ``fit_on_rows``: from 0 to 1."""
-    inverse = lapack.dtrtri(factor, lower=True)[0]
-    return 1 - fitted.penalty * np.einsum("ij,ij->j", inverse, inverse)
+    inverse = lapack.dtrtri(factor.T)[0]
+    return 1 - fitted.penalty * np.einsum("ij,ij->i", inverse, inverse)
 
 
 def normal_equations(
@@ -99,14 +99,14 @@ def fit_on_units(
 
 def leverages_on_units(fitted: Vote, factor: np.ndarray, points: np.ndarray) -> np.ndarray:
     """How far each point's own target pulls its score, after ``fit_on_units``."""
-    inverse = lapack.dtrtri(factor, lower=True)[0]
-
-    def of_block(start: int) -> np.ndarray:
-        whitened = fire(points[start : start + 512], fitted.units, fitted.bandwidth) @ inverse.T
-        return np.einsum("ij,ij->i", whitened, whitened)
-
-    starts = range(0, len(points), 512)
-    return np.concatenate(map_threads(of_block, starts, 1024 * factor.size, "Checking labels"))
+    leverages = np.empty(len(points))
+    with stage("Checking the labels", len(points)) as advance:
+        for start in range(0, len(points), BLOCK):
+            fired = fire(points[start : start + BLOCK], fitted.units, fitted.bandwidth)
+            whitened = solve_triangular(factor, fired.T, lower=True, check_finite=False)
+            leverages[start : start + BLOCK] = np.einsum("ij,ij->j", whitened, whitened)
+            advance(len(fired))
+    return leverages
 
 
 def left_out(scores: np.ndarray, targets: np.ndarray, leverages: np.ndarray) -> np.ndarray:
@@ -131,8 +131,8 @@ def penalized(units: np.ndarray, bandwidth: float, penalty: float) -> np.ndarray
 
 
 def _cholesky(system: np.ndarray) -> np.ndarray:
-    return np.linalg.cholesky(system.T, upper=True).T
+    return np.linalg.cholesky(system.T)  # the same matrix, in the order that LAPACK reads
 
 
 def _solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return cho_solve((factor, True), right, check_finite=False).astype(np.float32, order="C")
+    return cho_solve((factor.T, False), right, check_finite=False).astype(np.float32, order="C")

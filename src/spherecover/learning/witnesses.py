@@ -82,8 +82,13 @@ def weigh_witnesses(
     heard = map_threads(trial, folds, 1e6 * len(rows), "Weighing the evidence")
     scores = np.concatenate([np.zeros((0, n_classes, len(prior))), *heard])
     tested = np.concatenate([np.zeros(0, int), *folds])
-    weights = fit_weights(scores, np.eye(n_classes)[codes[tested]], prior)
-    return weights, tested, probabilities_of(scores @ weights)
+    truth, held_out = np.eye(n_classes)[codes[tested]], np.empty((len(tested), n_classes))
+    for test in folds:  # the weights must not have seen these labels either
+        own = np.isin(tested, test)
+        held_out[own] = probabilities_of(
+            scores[own] @ fit_weights(scores[~own], truth[~own], prior)
+        )
+    return fit_weights(scores, truth, prior), tested, held_out
 
 
 def _prior(codes: np.ndarray) -> np.ndarray:
