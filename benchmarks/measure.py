@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+from joblib import Parallel, delayed, parallel_config
 
 
 def best_time(run, repeats=5, budget=3.0):
@@ -35,3 +36,9 @@ def print_table(title, header, rows, style=".3g"):
     print(f"\n### {title}\n")
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(cell, row)) + " |", flush=True)
+
+
+def on_all_cores(function, jobs):
+    """Return ``function(*job)`` for each job, from one single-threaded process a core."""
+    with parallel_config("loky", inner_max_num_threads=1):
+        return Parallel(-1)(delayed(function)(*job) for job in jobs)
