@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from spherecover import HBCMLClassifier
 from spherecover.columns import text
 from spherecover.columns.text import encode_text, learn_text
 
@@ -46,3 +47,20 @@ def test_missing_and_unknown_texts(fitted):
     projection = learn_text(fitted)
     assert np.isnan(encode_text(projection, pl.Series([None, "", "N/A"]))).all()
     assert np.isfinite(encode_text(projection, pl.Series(["🐈"]))).all()
+
+
+def test_unlabelled_rows_teach_the_papers_method_no_words_or_levels():
+    rng = np.random.default_rng(0)
+    words = TEXTS.str.split(" ").explode().to_numpy()
+    table = pl.DataFrame(
+        {
+            "text": [" ".join(rng.choice(words[: 6 + row // 8], 4)) for row in range(90)],
+            "site": [f"site {rng.integers(2 + row // 30)}" for row in range(90)],
+            "x": rng.normal(size=90),
+        }
+    )
+    y = rng.integers(2, size=30).tolist()
+    together = HBCMLClassifier().fit(table, y + [None] * 60)
+    apart = HBCMLClassifier().fit(table[:30], y)
+    assert [column.kind for column in apart.schema_.columns] == ["text", "category", "number"]
+    assert_array_equal(apart.transduce(table[30:]), together.transduction_[30:])

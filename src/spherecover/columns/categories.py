@@ -22,9 +22,9 @@ def level_counts(cells: pl.Series) -> Counter[str]:
 
 
 def learn_levels(cells: pl.Series) -> tuple[str, ...]:
-    """Return the commonest levels, in alphabetical order."""
+    """Return the commonest levels, commonest first, so that their names seldom set the order."""
     counts = level_counts(cells)
-    return tuple(sorted(sorted(counts, key=lambda level: (-counts[level], level))[:MAX_LEVELS]))
+    return tuple(sorted(counts, key=lambda level: (-counts[level], level))[:MAX_LEVELS])
 
 
 def encode_levels(levels: tuple[str, ...], cells: pl.Series) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Turn columns of text into the numbers, dates, booleans and lists that they spell."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 

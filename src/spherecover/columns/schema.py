@@ -89,7 +89,7 @@ def learn_schema(
     >>> [column.kind for column in schema.columns]
     ['id', 'number', 'category']
     >>> encode(schema, table).tolist()
-    [[3.5, 0.0, 1.0], [4.0, 1.0, 0.0], [nan, 0.0, 1.0]]
+    [[3.5, 1.0, 0.0], [4.0, 0.0, 1.0], [nan, 1.0, 0.0]]
     """
     if not isinstance(scale, bool | np.bool_) and not (isinstance(scale, str) and scale == "unit"):
         raise InputError(f"scale must be True, False or 'unit', not {scale!r}.")
