@@ -10,8 +10,9 @@ from spherecover.kernels.threads import run_blocks
 
 EXACT_ROWS = 25_000  # up to here, clustering first saves little time or none
 EXACT_FEATURES = 8  # up to here, the boxes skip so much that the same holds at any size
-CLUSTER_ROWS = 250
-CLUSTERS_JOINED = 10
+CLUSTER_ROWS = 125
+CLUSTERS_JOINED = 12
+RECHECKED = 5_000  # the most rows that are searched again, exactly
 
 
 def neighbor_graph(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -66,12 +67,16 @@ def _search_clusters(X: np.ndarray, listed: np.ndarray, k: int) -> tuple[np.ndar
 
     work_each = CLUSTERS_JOINED * (len(X) / len(centers)) ** 2 * (X.shape[1] + 100)
     run_blocks(task, len(centers), work_each, "Linking neighbours")
+
+    # The clusters fail rows on their fringes most, and those are left with far neighbours.
+    lonely = distances[:, -1].argsort(kind="stable")[-min(len(X) // 20 + 1, RECHECKED) :]
+    distances[lonely], indices[lonely] = _search_among(X, listed, X[lonely], k)
     return distances, indices
 
 
 def _cluster_centers(X: np.ndarray, listed: np.ndarray) -> np.ndarray:
     """A few rounds of k-means on a sample. The exact search keeps it alike on every machine."""
-    count = max(min(len(listed) // CLUSTER_ROWS, 2 * int(len(listed) ** 0.5)), CLUSTERS_JOINED)
+    count = max(min(len(listed) // CLUSTER_ROWS, 3 * int(len(listed) ** 0.5)), CLUSTERS_JOINED)
     sample = X[np.random.default_rng(0).permutation(listed)[: 32 * count]]
     centers = sample[:count].astype(np.float64)
     for _ in range(3):

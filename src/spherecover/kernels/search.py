@@ -47,7 +47,7 @@ def nearest(
                 *(pairs, tie, slots, gaps, found),
             )
 
-    _ask(panels, points, limits, friends, settle)
+    _ask(panels, points, k, limits, friends, settle)
     return gaps, found
 
 
@@ -65,7 +65,7 @@ def holders(
                 *(pairs, tie, slots, gaps, deepest, mixed),
             )
 
-    _ask(panels, points, 0, -1, settle)
+    _ask(panels, points, 0, 0, -1, settle)
     return deepest, mixed
 
 
@@ -82,13 +82,14 @@ def enclose(panels: Panels, centers: np.ndarray, limits: np.ndarray) -> Enclosed
                 *(pairs, run.start, run.stop, slots, *enclosed),
             )
 
-    _ask(panels, centers, limits, -1, settle)
+    _ask(panels, centers, 0, limits, -1, settle)
     return enclosed._replace(members=members.view(np.uint8))
 
 
 def _ask(
     panels: Panels,
     points: np.ndarray,
+    k: int,
     limits: np.ndarray | float,
     friends: np.ndarray | int,
     settle: Callable[[Queries, np.ndarray], None],
@@ -109,9 +110,8 @@ def _ask(
         block_points = np.ascontiguousarray(points[slots], np.float64)
         settle(Queries(block_points, homes[block], each_limit[block], each_friend[block]), slots)
 
-    run_blocks(
-        task, len(points), panels.packed.values.size + 30_000, "Searching", block_size(panels)
-    )
+    work_each = panels.packed.values.size + 30_000 + 50 * k * k  # the tile, setting out, sorting
+    run_blocks(task, len(points), work_each, "Searching", block_size(panels))
 
 
 @subroutine

@@ -29,10 +29,9 @@ def sort_rows(
     _sort(rows, order, repeats, stack, len(runs))
 
     tied = np.flatnonzero(repeats | np.roll(repeats, -1))
-    equals, kinds = order[tied], np.cumsum(~repeats[tied])
-    order[tied] = equals[
-        np.lexsort((equals, kinds if last_key is None else last_key[equals], kinds))
-    ]
+    equals = order[tied]
+    keys = equals if last_key is None else last_key[equals]
+    order[tied] = equals[np.lexsort((equals, keys, np.cumsum(~repeats[tied])))]
     return order, repeats
 
 

@@ -100,6 +100,7 @@ def _sweep(
 def _begin(
     packed: Packed, queries: Queries, start: int, points: np.ndarray, state: np.ndarray
 ) -> None:
+    """Bring a block's queries into the rows' float32 frame, and reset their state."""
     origin, scale, slack = packed.origin, packed.scale, packed.slack
     for q in range(len(points)):
         norm, limit = 0.0, queries.limits[start + q] * scale
@@ -166,7 +167,7 @@ def _visit(
                 if not hits:
                     continue
                 hits &= bounds.strangers(labels, panel, friends[q])
-                if count_bits(hits) > k + 4 > 4:
+                if k and count_bits(hits) > k + 4:
                     bounds.shorten_reach(sums, state, q, spans, labels, panel, friends[q], slack, k)
                     hits &= bounds.rows_in_reach(sums, state, q, spans, panel)
                 if listed + LANES > len(pairs):

@@ -5,6 +5,7 @@ A pool that outlives the call would be lost in a fork, and shared by concurrent 
 
 import math
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -45,7 +46,7 @@ def thread_count() -> int:
     n_jobs = _n_jobs.get() or -1
     if n_jobs > 0:
         return n_jobs
-    cores, pools = _machine()
+    cores, pools = _machine("sklearn" in sys.modules)
     limits = [cores, *(pool.num_threads or cores for pool in pools)]
     with suppress(ValueError):
         limits.append(int(os.environ.get("OMP_NUM_THREADS", "")))
@@ -53,8 +54,11 @@ def thread_count() -> int:
 
 
 @cache
-def _machine() -> tuple[int, list]:
-    """The usable cores, and the native pools whose limit is ours: OpenMP's, or else BLAS's."""
+def _machine(with_sklearn: bool) -> tuple[int, list]:
+    """The usable cores, and the native pools whose limit is ours: OpenMP's, or else BLAS's.
+
+    Finding the pools is slow. It is done again only when scikit-learn has brought its OpenMP.
+    """
     native = ThreadpoolController()
     return cpu_count(), native.select(user_api="openmp").lib_controllers or native.lib_controllers
 
