@@ -71,7 +71,7 @@ def _describe(explanation: "Explanation", position: int, table: "Table") -> Iter
     weighed = [
         (name, as_text(cells[name])[0], label if share > 0 else rival, f"{abs(share):.0%}")
         for name, share in list(columns.items())[:_MOST]
-        if share
+        if abs(share) >= 0.005
     ]
     yield from text_table(("Column", "Value", "Speaks for", "Share"), weighed, left=3)
 
@@ -92,4 +92,4 @@ def _source(part: "Part", table: "Table") -> str:
         case "other units":
             return "likeness to other rows"
         case _:
-            return f"{part.kind} around row {rows[0]}" if rows else part.kind
+            return f"nearest {part.kind}, around row {rows[0]}" if rows else part.kind

@@ -1,6 +1,7 @@
 """``spherecover suggest``."""
 
 import shlex
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -30,6 +31,11 @@ def suggest(
     from spherecover.tables.writer import table_writer
 
     source.protect(output)
+    if output and output.is_file() and _holds_labels(output, source.target):
+        raise InputError(
+            f"{output} holds labels, which would be lost. Pass it with --labels, and write this "
+            "round to a new file."
+        )
     with table_writer(output) as write:
         dataset = source.read(new_target=True)
         table, X, y, _, skipped, _ = dataset
@@ -44,3 +50,10 @@ def suggest(
         f"Fill in {y.name!r}, or type skip. Then add --labels "
         f"{shlex.quote(str(output)) if output else 'FILE'} to suggest or label.",
     )
+
+
+def _holds_labels(path: Path, target: str) -> bool:
+    try:
+        return spherecover.read_table(path, target, unlabeled="")[1].count() > 0
+    except InputError:
+        return False

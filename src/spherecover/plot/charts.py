@@ -36,7 +36,7 @@ def accuracy_curve(result: Summary | Scores, *, ax: Axes | None = None) -> Axes:
         if share <= marked - _CLEAR_STEP:
             marked, place = share, (share, accuracy.value)
             ax.annotate(
-                f"≥ {floor:.3f}", place, (0, -14), textcoords="offset points", ha="center", size=8
+                f"≥ {floor:.4g}", place, (0, -14), textcoords="offset points", ha="right", size=8
             )
     ax.set(xlim=(0, 1), xlabel="Rows answered, the surest first", ylabel="Accuracy")
     ax.set_ylim(max(low.min() - 0.08, 0), 1)
@@ -70,7 +70,7 @@ def confusion(result: Summary | Scores, *, ax: Axes | None = None) -> Axes:
         ax.text(j + 0.5, i + 0.5, count, color=ink, size=size, ha="center", va="center")
     names, middles = list(map(as_text, result.classes[kept])), np.arange(len(kept)) + 0.5
     crowded = len(kept) * max(map(len, names)) > 40
-    ax.set_xticks(middles, names, **({"rotation": 40, "ha": "right"} if crowded else {}))
+    ax.set_xticks(middles, names, rotation=40 * crowded, ha="right" if crowded else "center")
     ax.set_yticks(middles, names)
     cut = f" ({len(kept)} of {len(counts):,} classes)" if len(kept) < len(counts) else ""
     ax.set(xlabel="Predicted without the label" + cut, ylabel="Given label", ylim=(len(kept), 0))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from scipy.spatial import ConvexHull
 
 from spherecover.columns.frames import as_table
@@ -18,6 +19,7 @@ _MOST_FILLED = 2500
 _MOST_GIVEN = 1000
 _MOST_COVERS = 12
 _MOST_IN_LEGEND = 12
+_DOUBT = LinearSegmentedColormap.from_list("doubt", ["#2b0a3d", "#b5367a", "#f08c4b", "#cfd6dd"])
 
 
 class _Map(NamedTuple):
@@ -51,9 +53,9 @@ def class_map(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> 
         filled, given = (
             view.xy[(view.codes == code) & rows].T for rows in (~view.given, view.given)
         )
-        ax.scatter(*filled, size, color, marker=marker, alpha=0.45, linewidths=0, zorder=2)
+        ax.scatter(*filled, s=size, c=color, marker=marker, alpha=0.45, linewidths=0, zorder=2)
         solid: dict[str, Any] = {"edgecolors": "black", "linewidths": 0.5, "zorder": 3}
-        handles.append((code, ax.scatter(*given, 1.8 * size, color, marker=marker, **solid)))
+        handles.append((code, ax.scatter(*given, s=1.8 * size, c=color, marker=marker, **solid)))
     codes, marks = zip(*sorted(handles[:_MOST_IN_LEGEND], key=lambda pair: pair[0]), strict=True)
     names = [as_text(model.classes_[code]) for code in codes]
     ax.legend(
@@ -86,7 +88,7 @@ def doubt_map(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> 
     ax, view = _blank(ax), _lay_out(model, X)
     order = np.argsort(-view.confidence, kind="stable")
     xy, confidence = view.xy[order].T, view.confidence[order]
-    dots = ax.scatter(*xy, _marker_size(view), confidence, cmap="cividis", vmin=0.4, vmax=1, lw=0)
+    dots = ax.scatter(*xy, s=_marker_size(view), c=confidence, cmap=_DOUBT, vmin=0.4, vmax=1, lw=0)
     bar = ax.inset_axes((0.2, -0.07, 0.6, 0.03))
     ax.figure.colorbar(dots, bar, orientation="horizontal", extend="min", label="Confidence")
     return ax
@@ -132,13 +134,14 @@ def _flatten(points: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 def _outline_covers(model: BaseCoverClassifier, view: _Map, ax: Axes) -> None:
-    """The shadow of a ball in many dimensions is mostly empty, so draw around its rows instead."""
+    """The shadow of a ball in many dimensions is mostly empty, so draw around its class's rows."""
     centers, radii, labels, sizes = model.covers_
     codes = match_labels(labels, model.classes_, None)
     ring = np.exp(2j * np.pi * np.arange(16) / 16)
     margin = np.column_stack([ring.real, ring.imag]) * 0.02 * (np.ptp(view.xy, axis=0) + 1e-3)
     for j in np.argsort(-sizes, kind="stable")[:_MOST_COVERS]:
-        inside = view.xy[np.linalg.norm(view.points - centers[j], axis=1) <= radii[j]]
+        held = np.linalg.norm(view.points - centers[j], axis=1) <= radii[j]
+        inside = view.xy[held & (view.codes == codes[j])]
         if len(inside) > 1:
             padded = (inside[:, None] + margin).reshape(-1, 2)
             outline, (color, _) = padded[ConvexHull(padded).vertices].T, class_style(codes[j])

@@ -10,13 +10,18 @@ _BLOCK = 64
 
 
 def choose_covering(
-    points: np.ndarray, weights: np.ndarray, known: np.ndarray, candidates: np.ndarray, n: int
+    points: np.ndarray,
+    weights: np.ndarray,
+    known: np.ndarray,
+    candidates: np.ndarray,
+    merits: np.ndarray,
+    n: int,
 ) -> np.ndarray:
     """Return the positions of ``n`` candidates, in the order chosen.
 
     A point is served by ``exp(-d / reach)``, at distance ``d`` from the nearest known or chosen
-    one. Each choice most raises the weighted sum of that. Gains only ever fall, so an earlier gain
-    bounds the present one, and only the leading candidates need a fresh look.
+    one. A candidate's gain is what it adds to the weighted sum of that, times its merit, and the
+    largest gain is chosen. Gains only ever fall, so only the leading ones need a fresh look.
     """
     distances = pdist(points[:200])
     reach = REACH * np.median(distances[distances > 0]) if distances.any() else 1.0
@@ -40,7 +45,7 @@ def choose_covering(
         while not fresh[best := gains.argmax()]:
             stale = np.flatnonzero(~fresh)
             leading = stale[np.argsort(-gains[stale], kind="stable")[:_BLOCK]]
-            gains[leading] = np.maximum(service(leading) - served, 0) @ weights
+            gains[leading] = np.maximum(service(leading) - served, 0) @ weights * merits[leading]
             fresh[leading] = True
         chosen[step], gains[best] = best, -1
         served = np.maximum(served, service(chosen[step : step + 1])[0])

@@ -18,7 +18,6 @@ from spherecover.workflow.rows import scaled_rows, with_blanks
 from spherecover.workflow.scores import Scores, commonest_class, score_answers
 from spherecover.workflow.text import shown, text_table
 
-_SEMI_SUPERVISED = (LabelPropagation, LabelSpreading, SelfTrainingClassifier)
 _WIDEST_MATRIX = 12
 _MOST_MISTAKES = 10
 
@@ -67,9 +66,9 @@ def evaluate(
     """Score models on the same folds of the labelled rows, at one fit for each model and fold.
 
     A classifier of this package is fitted on all rows with the fold's labels hidden, and scored by
-    ``transduction_``. Any other gets the rows as ``CoverClassifier`` encodes and scales them, and
-    is scored by ``predict``. It sees the unlabelled rows only if it is from
-    ``sklearn.semi_supervised``.
+    ``transduction_``. Any other gets the rows as ``CoverClassifier`` encodes and scales them, is
+    fitted on the labelled ones and scored by ``predict``. Those of ``sklearn.semi_supervised`` get
+    the unlabelled rows too.
 
     Parameters
     ----------
@@ -105,7 +104,7 @@ def evaluate(
     splitter = LabeledKFold(n_splits, unlabeled=-1, random_state=random_state)
     folds = [test for _, test in splitter.split(X, codes)]
     given = codes[np.concatenate(folds)]
-    rows = cache(lambda: scaled_rows(X, len(codes), scale, columns))
+    rows = cache(lambda: scaled_rows(X, len(codes), scale, columns)[0])
 
     def answer(model: Any, test: np.ndarray) -> tuple[np.ndarray, ...]:
         visible = codes.copy()
@@ -135,14 +134,17 @@ def _answer_plainly(
     model: Any, rows: np.ndarray, classes: np.ndarray, visible: np.ndarray, test: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """Return another library's class codes for the test rows, and its confidence if it has any."""
-    if isinstance(model, _SEMI_SUPERVISED):
+    if isinstance(model, LabelPropagation | LabelSpreading):
+        model.fit(rows, visible)
+        return model.transduction_[test], model.label_distributions_[test].max(axis=1)
+    if isinstance(model, SelfTrainingClassifier):
         predicted = model.fit(rows, visible).predict(rows[test])
     else:
         model.fit(rows[visible >= 0], classes[visible[visible >= 0]])
         predicted = match_labels(model.predict(rows[test]), classes, None)
     if not hasattr(model, "predict_proba"):
         return (predicted,)
-    return predicted, np.nan_to_num(model.predict_proba(rows[test])).max(axis=1)
+    return predicted, model.predict_proba(rows[test]).max(axis=1)
 
 
 def _plain(value: Any) -> Any:

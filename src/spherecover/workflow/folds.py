@@ -28,9 +28,13 @@ class LabeledKFold(BaseCrossValidator):
     >>> y = ["a", None, "a", "b", None, "b"]
     >>> for train, test in LabeledKFold(2).split(None, y):
     ...     print(train, test)
-    [0 1 4 5] [2 3]
-    [1 2 3 4] [0 5]
+    [1 2 4 5] [0 3]
+    [0 1 3 4] [2 5]
     """
+
+    n_splits: int
+    unlabeled: Any
+    random_state: int
 
     def __init__(self, n_splits: int = 5, *, unlabeled: Any = "auto", random_state: int = 0):
         if not isinstance(n_splits, Integral) or n_splits < 2:

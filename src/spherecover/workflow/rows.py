@@ -11,13 +11,18 @@ from spherecover.errors import InputError
 
 def scaled_rows(
     X: Any, n_labels: int | None, scale: bool | str, columns: dict[Any, str] | None
-) -> np.ndarray:
-    """Encode and scale a table as the default classifier does, which takes no label."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Encode and scale a table as the default classifier does, which takes no label.
+
+    Also return the share of each row's columns that have a value.
+    """
     schema = learn_schema(X, kinds=columns, scale=scale)
     matrix = encode(schema, X)
     if n_labels not in (None, len(matrix)):
         raise InputError(f"X has {len(matrix):,} rows but y has {n_labels:,}. They must match.")
-    return apply_scaling(rank_scaling(matrix, schema), matrix)
+    firsts = np.unique(schema.owners, return_index=True)[1]
+    known = 1 - np.isnan(matrix[:, firsts]).mean(axis=1)
+    return apply_scaling(rank_scaling(matrix, schema), matrix), known
 
 
 def with_blanks(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:

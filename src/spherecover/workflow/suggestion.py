@@ -64,7 +64,7 @@ def suggest(
         if not isinstance(value, Integral) or value < 0:
             raise InputError(f"{name} should be a whole number, 0 or more, not {value!r}.")
     codes = None if y is None else encode_labels(y, unlabeled).codes
-    rows = scaled_rows(X, None if codes is None else len(codes), scale, columns)
+    rows, completeness = scaled_rows(X, None if codes is None else len(codes), scale, columns)
     codes = np.full(len(rows), _BLANK) if codes is None else codes
     codes[_mask(exclude, len(rows)) & (codes == _BLANK)] = _EXCLUDED
 
@@ -76,8 +76,9 @@ def suggest(
     with stage("Choosing rows"), serial_blas():
         groups = rows[blank[:SAMPLE]], rows[given], rows[askable[:SAMPLE]]
         doubt, (sample, known, candidates) = _survey(groups, codes[given], random_state)
+        merits = completeness[askable[:SAMPLE]] ** 2  # stand-ins for gaps make a row look typical
         count = min(n, len(askable), MOST_CHOSEN)
-        chosen = choose_covering(sample, doubt, known, candidates, count)
+        chosen = choose_covering(sample, doubt, known, candidates, merits, count)
     return np.append(askable[chosen], np.delete(askable, chosen)[: n - count])
 
 
