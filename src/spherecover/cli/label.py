@@ -8,6 +8,7 @@ import typer
 
 import spherecover
 from spherecover.cli.account import describe_answers, describe_columns, describe_dataset
+from spherecover.cli.cluster import Cluster, Scheduler, Workers, label_on_cluster
 from spherecover.cli.fitting import fit
 from spherecover.cli.options import Method, MethodOption, MinConfidence, Output, Source, reads_table
 from spherecover.cli.summary import describe_summary
@@ -26,6 +27,8 @@ def label(
     ] = None,
     min_confidence: MinConfidence = 0.0,
     method: MethodOption = Method.COVER,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Fill in the missing labels of a table.
 
@@ -35,6 +38,8 @@ def label(
     from spherecover.tables.prediction import Tally
     from spherecover.tables.writer import check_room, table_writer, with_answers
 
+    if (cluster := Cluster(workers, scheduler)).takes(source.path):
+        return label_on_cluster(cluster, source, output, save, min_confidence, method, report)
     if report:  # a missing extra is found before the work
         from spherecover.report import write_report
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from spherecover.cli.account import describe_answers, describe_file
+from spherecover.cli.cluster import Cluster, Scheduler, Workers, predict_on_cluster
 from spherecover.cli.options import (
     Encoding,
     MinConfidence,
@@ -25,6 +26,8 @@ def predict(
     min_confidence: MinConfidence = 0.0,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Label new rows with a saved model.
 
@@ -34,6 +37,8 @@ def predict(
     from spherecover.progress import show_progress
     from spherecover.tables.prediction import predict_file
 
+    if (cluster := Cluster(workers, scheduler)).takes(path):
+        return predict_on_cluster(cluster, model, path, output, min_confidence, sheet, encoding)
     refuse_overwriting([model, path], (output,))
     with show_progress(output is not None or not sys.stdout.isatty()):  # not in among the rows
         tally = predict_file(

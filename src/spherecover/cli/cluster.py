@@ -1,0 +1,118 @@
+"""``label`` and ``predict`` on a folder of Parquet files, which Dask works through."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import typer
+
+import spherecover
+from spherecover.cli.account import describe_answers, describe_columns, describe_labels
+from spherecover.cli.options import Method, Source
+from spherecover.cli.terminal import counted, say
+from spherecover.errors import InputError
+
+Workers = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, help="For a folder: local processes. Default: one a core."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="For a folder: join this Dask cluster.")
+]
+
+
+class Cluster(NamedTuple):
+    """Where the work on a folder is to run."""
+
+    workers: int | None
+    scheduler: str | None
+
+    def takes(self, path: Path) -> bool:
+        """Whether ``path`` is a folder. The options make no sense without one."""
+        if self.workers and self.scheduler:
+            raise InputError("--workers starts a cluster, and --scheduler joins one. Give one.")
+        if any(self) and not path.is_dir():
+            raise InputError(
+                f"--workers and --scheduler take a folder of Parquet files, and {path} is none."
+            )
+        return path.is_dir()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Start or join the cluster."""
+        from spherecover.distributed.cluster import join_cluster, local_cluster
+
+        with join_cluster(self.scheduler) if self.scheduler else local_cluster(self.workers):
+            yield
+
+
+def label_on_cluster(
+    cluster: Cluster,
+    source: Source,
+    output: Path | None,
+    save: Path | None,
+    min_confidence: float,
+    method: Method,
+    report: Path | None,
+) -> None:
+    """Run ``label`` on a folder."""
+    from spherecover.atomic import atomic_write
+    from spherecover.distributed import label_folder
+
+    _refuse(report=report, labels=source.labels, sheet=source.sheet, encoding=source.encoding)
+    _refuse(**{f"method {method}": method != Method.COVER})
+    output = _required(output)
+    if save and any(save.resolve().is_relative_to(p.resolve()) for p in (source.path, output)):
+        raise InputError(f"{save} would lie among the Parquet files. Save the model elsewhere.")
+    model = spherecover.CoverClassifier(
+        columns=source.kinds() or None,
+        unlabeled="auto" if source.unlabeled is None else source.unlabeled,
+        n_jobs=cluster.workers,
+    )
+    with atomic_write(save) if save else nullcontext() as model_file, cluster.running():
+        tally, notes = label_folder(
+            model, source.path, source.target, output, min_confidence=min_confidence
+        )
+        if model_file:
+            model.save(model_file)
+    say(
+        f"Read {counted(tally.statuses.total(), 'row')} from {source.path}.",
+        *describe_labels(source.target, tally.statuses["given"], len(model.classes_), notes),
+        *describe_columns(model.schema_),
+        *describe_answers(tally, min_confidence, output),
+    )
+
+
+def predict_on_cluster(
+    cluster: Cluster,
+    model: Path,
+    folder: Path,
+    output: Path | None,
+    min_confidence: float,
+    sheet: str | None,
+    encoding: str | None,
+) -> None:
+    """Run ``predict`` on a folder."""
+    from spherecover.distributed import predict_folder
+    from spherecover.progress import show_progress
+
+    _refuse(sheet=sheet, encoding=encoding)
+    output, fitted = _required(output), spherecover.load(model)
+    with show_progress(), cluster.running():
+        tally = predict_folder(fitted, folder, output, min_confidence=min_confidence)
+    say(
+        f"Read {counted(tally.statuses.total(), 'row')} from {folder}.",
+        *describe_answers(tally, min_confidence, output),
+    )
+
+
+def _refuse(**options: object) -> None:
+    for option in filter(options.get, options):
+        raise InputError(f"--{option} works on a single file, and not on a folder.")
+
+
+def _required(output: Path | None) -> Path:
+    if output is None or output == Path("-"):
+        raise InputError("A folder's rows go to a new folder. Name it with -o.")
+    return output
