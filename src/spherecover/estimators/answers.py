@@ -50,7 +50,7 @@ class Suspects(NamedTuple):
     given, likelier : ndarray of shape (n_suspects,)
         The label that the row has, and the one predicted without it.
     doubt : ndarray of shape (n_suspects,)
-        The probability of ``likelier`` less that of ``given``.
+        One less the probability of ``given``.
     """
 
     rows: np.ndarray
@@ -136,8 +136,9 @@ def find_suspects(held_out: HeldOut, classes: np.ndarray) -> Suspects:
     The only row of a class is no suspect: without it, nothing could speak for its label.
     """
     rows, codes, probabilities = held_out
-    doubt = probabilities.max(axis=1) - probabilities[np.arange(len(rows)), codes]
-    found = np.flatnonzero((doubt > 0) & (np.bincount(codes)[codes] > 1))
+    own = probabilities[np.arange(len(rows)), codes]
+    doubt = 1 - own
+    found = np.flatnonzero((own < probabilities.max(axis=1)) & (np.bincount(codes)[codes] > 1))
     found = found[np.argsort(-doubt[found], kind="stable")]
     likelier = probabilities[found].argmax(axis=1)
     return Suspects(rows[found], classes[codes[found]], classes[likelier], doubt[found])
