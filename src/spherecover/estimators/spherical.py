@@ -33,10 +33,9 @@ _LARGEST_SPHERE = 1e150  # squared distances stay finite
 _BLOCK_ROWS = 50_000
 
 
-def by_blocks(answer: Callable[..., tuple], *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+def by_blocks(answer: Callable[[np.ndarray], tuple], rows: np.ndarray) -> Any:
     """Join the answers for blocks of rows, so that a whole table is never lifted at once."""
-    count = len(arrays[0]) // _BLOCK_ROWS + 1
-    answers = map(answer, *(np.array_split(array, count) for array in arrays))
+    answers = map(answer, np.array_split(rows, len(rows) // _BLOCK_ROWS + 1))
     return tuple(map(np.concatenate, zip(*answers, strict=True)))
 
 
