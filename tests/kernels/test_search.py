@@ -20,7 +20,15 @@ def assert_exact(rows, queries, k):
 @pytest.mark.parametrize("kind", oracles.KINDS)
 @pytest.mark.parametrize(
     ("n", "features", "k"),
-    [(1, 1, 1), (64, 3, 64), (65, 2, 17), (9000, 3, 10), (700, 95, 1), (300, 200, 5)],
+    [
+        (1, 1, 1),
+        (64, 3, 64),
+        (65, 2, 17),
+        (9000, 3, 10),
+        (700, 95, 1),
+        (300, 200, 5),
+        (900, 4, 300),
+    ],
 )
 def test_neighbors_equal_the_oracles(kind, n, features, k):
     assert_exact(oracles.sample(kind, n, features), oracles.sample(kind, 101, features, 1), k)

@@ -110,7 +110,7 @@ def _ask(
         block_points = np.ascontiguousarray(points[slots], np.float64)
         settle(Queries(block_points, homes[block], each_limit[block], each_friend[block]), slots)
 
-    work_each = panels.packed.values.size + 30_000 + 50 * k * k  # the tile, setting out, sorting
+    work_each = panels.packed.values.size + 30_000 + 10 * k * k  # the tile, setting out, sorting
     run_blocks(task, len(points), work_each, "Searching", block_size(panels))
 
 

@@ -61,7 +61,9 @@ def shortlists(panels: Panels, queries: Queries, k: int) -> Iterator[tuple[slice
         block = _Block(*per_query, np.empty((room, 2), np.int32), np.empty(room, np.float32))
         done, listed = _sweep(panels.packed, queries, block, k, start, size)
         if done > start:
-            yield slice(start, done), block.pairs[:listed]
+            # Settling sorts by insertion, so a long list should come to it nearly in order.
+            order = block.pair_sums[:listed].argsort() if k > LANES else slice(listed)
+            yield slice(start, done), block.pairs[order]
         elif room < 16 * SHORTLIST or size == GROUP:  # not even one block's pairs had room
             room *= 4
         else:
@@ -197,5 +199,6 @@ def _drop_stale(packed: Packed, block: _Block, start: int, first: int, last: int
         pairs[kept, 0], pairs[kept, 1] = start + q, packed.positions[panel, lane]
         distance = state[q, bounds.REACH] + packed.spans[panel, lane]
         allowed = distance * distance + state[q, bounds.ERROR] - state[q, bounds.NORM]
-        kept += block.pair_sums[pair] <= allowed
+        block.pair_sums[kept] = block.pair_sums[pair]
+        kept += block.pair_sums[kept] <= allowed
     return kept
