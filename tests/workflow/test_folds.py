@@ -39,3 +39,9 @@ def test_a_grid_search_scores_the_labelled_rows():
     model = CMLClassifier().fit(np.delete(X, test, axis=0), np.delete(y, test))
     assert search.cv_results_["split0_test_score"][0] == (model.predict(X[test]) == y[test]).mean()
     assert len(search.best_estimator_.transduction_) == len(y)
+
+
+def test_renaming_a_class_keeps_the_folds():
+    y = np.repeat(["a", "b", "c"], [7, 4, 6])
+    folds = [LabeledKFold().split(None, names) for names in (y, np.where(y == "a", "z", y))]
+    assert all((a == b).all() for (_, a), (_, b) in zip(*folds, strict=True))

@@ -44,8 +44,10 @@ def suggest(
         if not len(rows):
             raise InputError("Every row has a label or is marked skip, so none is left to ask.")
         write([questions(table, y.name, rows)])
+    say(*describe_dataset(source.path, dataset))
+    if y.name not in table.cells and not source.labels:
+        say(f"The table has no column {y.name!r}, so this starts from no labels.")
     say(
-        *describe_dataset(source.path, dataset),
         f"Picked {counted(len(rows), 'row')} to label, best first.",
         f"Fill in {y.name!r}, or type skip. Then add --labels "
         f"{shlex.quote(str(output)) if output else 'FILE'} to suggest or label.",

@@ -53,9 +53,13 @@ def class_map(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> 
         filled, given = (
             view.xy[(view.codes == code) & rows].T for rows in (~view.given, view.given)
         )
-        ax.scatter(*filled, s=size, c=color, marker=marker, alpha=0.45, linewidths=0, zorder=2)
+        ax.scatter(
+            filled[0], filled[1], s=size, c=color, marker=marker, alpha=0.45, linewidths=0, zorder=2
+        )
         solid: dict[str, Any] = {"edgecolors": "black", "linewidths": 0.5, "zorder": 3}
-        handles.append((code, ax.scatter(*given, s=1.8 * size, c=color, marker=marker, **solid)))
+        handles.append(
+            (code, ax.scatter(given[0], given[1], s=1.8 * size, c=color, marker=marker, **solid))
+        )
     codes, marks = zip(*sorted(handles[:_MOST_IN_LEGEND], key=lambda pair: pair[0]), strict=True)
     names = [as_text(model.classes_[code]) for code in codes]
     ax.legend(
@@ -88,7 +92,9 @@ def doubt_map(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> 
     ax, view = _blank(ax), _lay_out(model, X)
     order = np.argsort(-view.confidence, kind="stable")
     xy, confidence = view.xy[order].T, view.confidence[order]
-    dots = ax.scatter(*xy, s=_marker_size(view), c=confidence, cmap=_DOUBT, vmin=0.4, vmax=1, lw=0)
+    dots = ax.scatter(
+        xy[0], xy[1], s=_marker_size(view), c=confidence, cmap=_DOUBT, vmin=0.4, vmax=1, lw=0
+    )
     bar = ax.inset_axes((0.2, -0.07, 0.6, 0.03))
     ax.figure.colorbar(dots, bar, orientation="horizontal", extend="min", label="Confidence")
     return ax
