@@ -98,8 +98,10 @@ class CoverClassifier(BaseCoverClassifier):
     def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         given, blank, seed = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0), self._seed()
         class_weights = self._class_weights(codes[given])
-        given = given[canonical_order(rows[given], codes[given], seed)]
-        distinct, places = distinct_rows(rows[blank], random_state=seed)
+        # Rows are sorted by their features, and these by their ranges: no given order matters.
+        features = np.lexsort(np.round([rows.min(axis=0), rows.max(axis=0)], 3))
+        given = given[canonical_order(rows[given].take(features, axis=1), codes[given], seed)]
+        distinct, places = distinct_rows(rows[blank].take(features, axis=1), random_state=seed)
         distinct = blank[distinct]
         in_graph = graph_rows(len(given), len(distinct), len(self.classes_))
         learned = np.append(given, distinct[:in_graph])
@@ -188,7 +190,9 @@ class CoverClassifier(BaseCoverClassifier):
 
     def _class_weights(self, codes: np.ndarray) -> np.ndarray:
         chosen = self.class_weight
-        if isinstance(chosen, dict):
+        if not isinstance(chosen, dict):
+            self._check_choice("class_weight", None, "balanced")
+        else:
             codes_of = {label: code for code, label in enumerate(self.classes_.tolist())}
             if unknown := [label for label in chosen if label not in codes_of]:
                 raise InputError(f"class_weight names {unknown}, which no row has as its label.")

@@ -9,7 +9,7 @@ import numpy as np
 from spherecover.learning.calibration import probabilities_of
 
 DIMENSIONS = 30
-ROUNDS = 5
+ROUNDS = 10
 FITTED_ROWS = 4000
 LABELED_SHARE = 0.2  # the labelled rows weigh at least this share of all rows
 POOLED = 0.3  # the part of each covariance that is common to all classes

@@ -18,9 +18,8 @@ TRIAL_ROWS = 600  # a trial learns from at most this many rows, or from three a 
 METRIC_ROWS = 1500
 TESTED_ROWS = 1500
 PENALTIES = np.array([0.002, 0.02, 0.15, 1.0])
-EVIDENCE = 0.5
-CAP = 10000
-DOF = 0.8
+SURE_ROWS = 50  # a sample never speaks surely for the whole: more rows sharpen no verdict
+UNITS_PER_DEGREE = 0.8
 FEWEST_UNITS, MOST_UNITS = 500, 4000
 
 
@@ -39,23 +38,24 @@ class Recipe(NamedTuple):
 
     def units(self, n_rows: int) -> int:
         """How many units a vote on that many rows can put to use."""
-        return int(np.clip(DOF * self.detail * np.sqrt(n_rows), FEWEST_UNITS, MOST_UNITS))
+        return int(
+            np.clip(UNITS_PER_DEGREE * self.detail * np.sqrt(n_rows), FEWEST_UNITS, MOST_UNITS)
+        )
 
 
 def choose_recipe(rows: np.ndarray, codes: np.ndarray) -> tuple[Recipe, np.ndarray]:
     """Return the recipe for these labelled rows, and its metric."""
-    penalty, _ = _choose_penalty(rows, codes, TRIAL_ROWS)
+    sample = _sample(codes, TRIAL_ROWS)
+    penalty, _ = _choose_penalty(rows[sample], codes[sample])
     recipe = Recipe(_choose_blend(rows, codes, penalty), penalty, 0)
     transform = recipe.metric(rows, codes)
-    sample = _sample(codes, TRIAL_ROWS)
-    penalty, detail = _choose_penalty(rows[sample] @ transform, codes[sample], TRIAL_ROWS)
+    penalty, detail = _choose_penalty(rows[sample] @ transform, codes[sample])
     return recipe._replace(penalty=penalty, detail=detail), transform
 
 
-def _choose_penalty(points: np.ndarray, codes: np.ndarray, most: int) -> tuple[float, float]:
+def _choose_penalty(points: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
     """Judge by leave-one-out error. Return the penalty, and the detail that goes with it."""
-    sample = _sample(codes, most)
-    points, targets = points[sample], as_targets(codes[sample], codes.max() + 1)
+    targets = as_targets(codes, codes.max() + 1)
 
     def trial(penalty: float) -> tuple[float, float]:
         fitted, factor = fit_on_rows(points, targets, penalty)
@@ -101,4 +101,4 @@ def _error(scores: np.ndarray, targets: np.ndarray) -> float:
 
 def _evidence(errors: np.ndarray, count: int) -> np.ndarray:
     """The options' posterior weights, if their ``count`` residuals were normal."""
-    return softmax(-EVIDENCE * min(count, CAP) * np.log(errors + 1e-3 * count + 1e-9))
+    return softmax(-min(count, SURE_ROWS) / 2 * np.log(errors + 1e-3 * count + 1e-9))

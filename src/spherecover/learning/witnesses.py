@@ -18,7 +18,7 @@ from spherecover.learning.propagation import cut_share, link_neighbors, propagat
 from spherecover.learning.recipe import TESTED_ROWS, Recipe
 from spherecover.learning.vote import Vote, as_targets, scores_of
 
-CARRIES = (0.9, 0.998)
+CARRIES = (0.98, 0.999)
 TRIAL_UNLABELED = 2000
 HALF = 8  # at this many labels a class, the prior trusts the vote as much as the rest
 SHARPNESS = 3.5

@@ -1,0 +1,131 @@
+"""What is particular to the default classifier. The common tests run on it too."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.datasets import make_blobs, make_classification, make_moons
+from threadpoolctl import threadpool_info
+
+from estimators.common import blobs
+from spherecover import CoverClassifier, InputError
+from spherecover.learning import network, training
+
+
+def keep(y, each):
+    """Blank all but the first few labels of each class."""
+    kept = np.concatenate([np.flatnonzero(y == label)[:each] for label in np.unique(y)])
+    return np.where(np.isin(np.arange(len(y)), kept), y, np.nan)
+
+
+def test_two_moons_need_the_unlabelled_rows():
+    together, for_new_rows, alone = [], [], []
+    for seed in range(6):
+        X, y = make_moons(800, noise=0.05, random_state=seed)
+        few = keep(y[:600], 3)
+        model, given = CoverClassifier().fit(X[:600], few), np.flatnonzero(~np.isnan(few))
+        together.append(np.mean(model.transduction_ == y[:600]))
+        for_new_rows.append(model.score(X[600:], y[600:]))
+        alone.append(CoverClassifier().fit(X[given], y[given]).score(X, y))
+    assert min(np.mean(together), np.mean(for_new_rows)) > 0.97
+    assert np.mean(alone) < 0.87
+
+
+def test_clusters_that_cut_across_the_classes_are_not_believed():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.uniform(-1, 1, 900), np.eye(6)[rng.integers(6, size=900)]]
+    y = (X[:, 0] > 0).astype(int)
+    assert np.mean(CoverClassifier().fit(X, keep(y, 15)).transduction_ == y) > 0.92
+
+
+def test_the_metric_finds_an_interaction_among_noise():
+    X = np.random.default_rng(0).normal(size=(1000, 15))
+    y = X[:, 0] * X[:, 1] > 0
+    model = CoverClassifier().fit(X[:500], y[:500])
+    assert model.score(X[500:], y[500:]) > 0.92
+    columns = model.explain(np.r_[1.5, 1.5, np.ones(13)][None])[0].columns
+    assert next(iter(columns)) in ("x0", "x1")
+
+
+@pytest.mark.parametrize(("each", "tables"), [(15, 10), (400, 2)])
+def test_confidence_matches_accuracy(each, tables):
+    gaps = []
+    for seed in range(tables):
+        X, y = make_classification(3000, 8, n_informative=5, flip_y=0.1, random_state=seed)
+        label, confidence, _ = (
+            CoverClassifier().fit(X[:1000], keep(y[:1000], each)).decide(X[1000:])
+        )
+        right = label == y[1000:]
+        gaps.append(confidence.mean() - right.mean())
+        assert right[confidence > np.median(confidence)].mean() > right.mean()
+    assert abs(np.mean(gaps)) < 0.05
+
+
+@pytest.mark.parametrize(("rows", "each"), [(200, 100), (400, 30), (1600, 800), (5000, 1100)])
+def test_held_out_answers_know_nothing_of_random_labels(rows, each):
+    rng = np.random.default_rng(0)
+    y = keep(rng.permutation(rows) % 2, each)
+    found, codes, probabilities = CoverClassifier().fit(rng.normal(size=(rows, 5)), y).held_out_
+    np.testing.assert_array_equal(codes, y[found])
+    assert np.mean(probabilities.argmax(axis=1) == codes) < 0.5 + 1.5 / np.sqrt(len(codes))
+
+
+def test_a_large_fit_keeps_a_bounded_model_and_a_rare_class(monkeypatch):
+    monkeypatch.setattr(network, "MOST_COVERS", 50)
+    monkeypatch.setattr(network, "CHEAP_WORK", 0)
+    X, y = make_blobs([6000, 6000, 8], centers=[[0, 0], [2, 0], [9, 9]], random_state=0)
+    model = CoverClassifier().fit(X, y)
+    assert len(model.covers_.radii) == 50
+    assert set(model.covers_.labels) == {0, 1, 2}
+    assert model.predict([[-1, 0], [3, 0], [9, 9]]).tolist() == [0, 1, 2]
+
+
+def test_rows_beyond_the_graph_are_answered_and_explained_by_the_network(monkeypatch):
+    monkeypatch.setattr(training, "GRAPH_ROWS", 100)
+    X, y = make_blobs(300, centers=[[0, 0], [6, 0]], random_state=0)
+    model = CoverClassifier().fit(X, keep(y, 5))
+    assert np.mean(model.transduction_ == y) > 0.98
+    explanations = model.explain(rows=range(300))
+    in_graph = [any(part.kind == "graph" for part in each.parts) for each in explanations]
+    assert sum(in_graph) == 110
+    assert all(each.score > 0 for each in explanations if each.status != "given")
+
+
+def test_wide_sparse_rows_and_many_classes():
+    rng = np.random.default_rng(0)
+    y = np.arange(900) % 60
+    words = np.c_[10 * y[:, None] + rng.integers(10, size=(900, 8)), rng.integers(5000, size=900)]
+    X = sparse.csr_array((np.ones(words.size), words.ravel(), np.arange(901) * 9), (900, 5000))
+    assert np.mean(CoverClassifier().fit(X, keep(y, 2)).transduction_ == y) > 0.95
+
+
+def test_class_weight_multiplies_the_calibrated_probabilities():
+    X, y = blobs()
+    expected = CoverClassifier().fit(X, y).predict_proba(X) * [1, 5, 1]
+    model = CoverClassifier(class_weight={1: 5}).fit(X, y)
+    np.testing.assert_allclose(model.predict_proba(X), expected / expected.sum(1, keepdims=True))
+    np.testing.assert_array_equal(model.predict(X), expected.argmax(axis=1))
+
+
+def test_balanced_weights_raise_the_rare_class():
+    X, y = make_classification(600, 5, weights=[0.9], class_sep=0.5, random_state=0)
+    plain, balanced = (CoverClassifier(class_weight=w).fit(X, y) for w in (None, "balanced"))
+    assert balanced.predict(X).sum() > 1.5 * plain.predict(X).sum()
+
+
+@pytest.mark.parametrize("weights", [{7: 1}, {0: -1}, {0: np.nan}, "even"])
+def test_bad_class_weights_are_named(weights):
+    with pytest.raises(InputError, match="class_weight"):
+        CoverClassifier(class_weight=weights).fit(*blobs())
+
+
+def test_the_order_of_columns_and_of_class_names_changes_nothing():
+    X, y = blobs(400, blank=0.9)
+    expected = CoverClassifier().fit(X, y).label_distributions_
+    actual = CoverClassifier().fit(X[:, ::-1], 2 - y).label_distributions_[:, ::-1]
+    np.testing.assert_allclose(actual, expected, atol=5e-3)
+
+
+def test_blas_gets_its_threads_back():
+    before = [pool["num_threads"] for pool in threadpool_info()]
+    CoverClassifier().fit(*blobs())
+    assert [pool["num_threads"] for pool in threadpool_info()] == before
