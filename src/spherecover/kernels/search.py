@@ -44,7 +44,7 @@ def nearest(
         for _, pairs in shortlists(panels, queries, k):
             _keep_nearest(
                 *(panels.rows, panels.radii, queries.points, queries.limits),
-                *(pairs, tie, slots, gaps, found),
+                *(pairs, tie, slots, gaps, found, np.zeros_like(slots)),
             )
 
     _ask(panels, points, k, limits, friends, settle)
@@ -146,6 +146,7 @@ def _keep_nearest(
     slots: np.ndarray,
     gaps: np.ndarray,
     found: np.ndarray,
+    lengths: np.ndarray,
 ) -> None:
     k = gaps.shape[1]
     for pair in range(len(pairs)):
@@ -153,7 +154,8 @@ def _keep_nearest(
         slot, gap = slots[query], _distance(rows, row, points, query) - radii[row]
         if gap > limits[query]:
             continue
-        rank = k
+        rank = lengths[query]
+        lengths[query] += rank < k
         while rank and _precedes(row, gap, found[slot, rank - 1], gaps[slot, rank - 1], radii, tie):
             if rank < k:
                 found[slot, rank], gaps[slot, rank] = found[slot, rank - 1], gaps[slot, rank - 1]
