@@ -21,7 +21,7 @@ def describe_summary(summary: "Summary", table: "Table") -> Iterator[str]:
         yield "`spherecover suggest` picks the rows to label next."
     if count := len(summary.suspects.rows):
         rows, given, likelier, doubt = (field[:_MOST_SUSPECTS] for field in summary.suspects)
-        cut = f", the first {_MOST_SUSPECTS}" if count > _MOST_SUSPECTS else ""
-        yield f"The other rows contradict {counted(count, 'given label')}. Kept, but to check{cut}:"
+        yield f"The other rows contradict {counted(count, 'given label')}: slips, or hard rows."
+        yield "They are kept as given. The most doubtful:"
         listed = zip(table.rows[rows], given, likelier, map("{:.2f}".format, doubt), strict=True)
         yield from text_table(("Row", "Given", "Likelier", "Doubt"), listed, left=3)

@@ -14,4 +14,4 @@ def class_style(code: int) -> tuple[str, str]:
 
 def as_text(name: object) -> str:
     """Keep matplotlib from reading a user's dollar signs as mathematics."""
-    return shown(name).replace("$", r"\$")
+    return shown(name, 36).replace("$", r"\$")

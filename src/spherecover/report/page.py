@@ -102,7 +102,9 @@ def _suggested(model: BaseCoverClassifier, table: Any, exclude: Any) -> np.ndarr
 def _cells(model: BaseCoverClassifier, table: Any, rows: np.ndarray) -> dict[str, dict[int, Any]]:
     """Return the first few columns that a person can read, each from position to cell."""
     columns = model.schema_.columns
-    readable = [i for i, c in enumerate(columns) if c.kind not in ("embedding", "ignored")]
+    readable = [
+        i for i, c in enumerate(columns) if c.kind not in ("embedding", "ignored", "constant")
+    ]
     if not readable or not len(rows):
         return {}
     part = table[rows][:, readable[:_MOST_COLUMNS]]

@@ -5,17 +5,16 @@ from typing import Any
 
 from rich.cells import cell_len
 
-_LONGEST = 40
 
-
-def shown(value: Any) -> str:
+def shown(value: Any, longest: int = 64) -> str:
     r"""Return a user's label or cell as one short line, with unprintable characters spelt out.
 
     >>> print(shown("two\nlines"))
     two\nlines
     """
     text = "" if value is None else str(value)
-    text = text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
+    if len(text) > longest:  # long names often differ only at the end
+        text = f"{text[: longest - 15]}...{text[-12:]}"
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
