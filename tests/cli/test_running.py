@@ -20,6 +20,10 @@ def start(*arguments, **streams):
     return subprocess.Popen(command, stderr=subprocess.PIPE, **streams)
 
 
+def complaints(process):
+    return [line for line in process.stderr if not line.startswith(b"Compiling")]
+
+
 @pytest.fixture
 def long_job(label):
     """The arguments of a prediction that writes many blocks."""
@@ -53,7 +57,7 @@ def test_an_earlier_file_survives_a_signal_while_writing(long_job, name, output)
             assert process.poll() is None
             time.sleep(0.01)
         process.send_signal(number := getattr(signal, name))
-        assert process.stderr.read() == b""
+        assert complaints(process) == []
     assert process.returncode in (128 + number, -number)
     assert Path(output).read_text() == "earlier"
     assert name == "SIGKILL" or not list(Path().glob(".out*"))
@@ -64,7 +68,7 @@ def test_a_closed_pipe_ends_it_quietly(long_job):
     with start(*long_job, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"x,predicted,confidence,status\n"
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert complaints(process) == []
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")

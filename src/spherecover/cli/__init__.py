@@ -4,6 +4,8 @@ A command imports what it computes with inside its function, so that ``--help`` 
 option answer at once. Tables go to standard output, and everything else to standard error.
 """
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -12,6 +14,7 @@ from collections.abc import Sequence
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit. What a user can put right is one line, never a traceback."""
+    atexit.register(gc.freeze)  # a last sweep of the libraries' objects is a fifth of a short run
     # Unwinding removes half-written files, which the default handler would leave behind.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -33,10 +33,12 @@ def build_estimator(method: Method, source: Source, dataset: "Dataset") -> "Base
 
 def fit(method: Method, source: Source, dataset: "Dataset") -> "BaseCoverClassifier":
     """Fit on every row of the table."""
+    from spherecover.progress import stage
+
     if not dataset.y.count():
         raise InputError(
             f"No row has a label in {dataset.y.name!r}. `spherecover suggest` picks the rows to "
             "label first."
         )
-    with dataset.table.naming_rows():
+    with stage("Fitting"), dataset.table.naming_rows():
         return build_estimator(method, source, dataset).fit(dataset.X, dataset.y)
