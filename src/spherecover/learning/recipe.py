@@ -14,8 +14,8 @@ from spherecover.learning import metric
 from spherecover.learning.folds import deal_folds, interleave
 from spherecover.learning.vote import as_targets, fit_on_rows, leverages_on_rows, scores_of
 
-TRIAL_ROWS = 600  # a trial learns from at most this many rows, or from three a class
-METRIC_ROWS = 1500
+TRIAL_ROWS = 400  # a trial learns from at most this many rows, or from three a class
+METRIC_ROWS = 1000
 TESTED_ROWS = 1500
 PENALTIES = np.array([0.002, 0.02, 0.15, 1.0])
 SURE_ROWS = 50  # a sample never speaks surely for the whole: more rows sharpen no verdict
