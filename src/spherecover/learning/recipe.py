@@ -20,12 +20,15 @@ TESTED_ROWS = 1500
 PENALTIES = np.array([0.002, 0.02, 0.15, 1.0])
 SURE_ROWS = 50  # a sample never speaks surely for the whole: more rows sharpen no verdict
 UNITS_PER_DEGREE = 0.8
-FEWEST_UNITS, MOST_UNITS = 500, 4000
+FEWEST_UNITS, MOST_UNITS = 1000, 4000
 
 
 class Recipe(NamedTuple):
-    """``blend`` weighs the candidate metrics. ``detail`` is the vote's degrees of freedom on a
-    sample, over the root of the sample's size: noisy or simple classes need few."""
+    """How to learn from these labels.
+
+    ``blend`` weighs the candidate metrics. ``detail`` is the vote's degrees of freedom on a sample,
+    over the root of the sample's size: noisy or simple classes have few.
+    """
 
     blend: np.ndarray
     penalty: float
@@ -50,6 +53,8 @@ def choose_recipe(rows: np.ndarray, codes: np.ndarray) -> tuple[Recipe, np.ndarr
     recipe = Recipe(_choose_blend(rows, codes, penalty), penalty, 0)
     transform = recipe.metric(rows, codes)
     penalty, detail = _choose_penalty(rows[sample] @ transform, codes[sample])
+    # Some of what is noise to a sample is detail to all the rows.
+    penalty = max(penalty * (len(sample) / len(rows)) ** 0.25, float(PENALTIES[0]))
     return recipe._replace(penalty=penalty, detail=detail), transform
 
 
