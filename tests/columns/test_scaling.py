@@ -36,7 +36,9 @@ def test_range_scaling_is_the_papers():
 
 
 def test_rank_scaling_follows_a_mix_of_two_z_scores(X):
-    exact = 0.7 * stats.zscore(X) + 0.3 * stats.zscore(stats.rankdata(X, axis=0))
+    low, high = np.transpose([np.quantile(np.unique(x), [0.25, 0.75]) for x in X.T])
+    held = X.clip(3 * low - 2 * high, 3 * high - 2 * low)
+    exact = 0.7 * stats.zscore(held) + 0.3 * stats.zscore(stats.rankdata(X, axis=0))
     errors = np.abs(scaled(rank_scaling, X) - exact)
     assert errors.max() < 0.06
     assert np.abs(stats.zscore(X) - exact).max() > 0.5
@@ -45,6 +47,15 @@ def test_rank_scaling_follows_a_mix_of_two_z_scores(X):
 def test_the_tails_are_linear(X):
     far = scaled(rank_scaling, X, np.outer([100, 200, 300], np.ones(3)))
     assert_allclose(np.diff(far, axis=0), np.tile(70 / X.std(axis=0), (2, 1)), rtol=1e-5)
+
+
+@pytest.mark.parametrize(("code", "count"), [(-9999, 1), (-9999, 30), (1e12, 3)])
+def test_a_wild_value_does_not_flatten_the_others(code, count, rng):
+    values = np.append(rng.normal(size=300), [code] * count)
+    rows = scaled(rank_scaling, values[:, None])[:, 0]
+    assert rows[:300].std() > 0.55
+    assert np.corrcoef(rows[:300], values[:300])[0, 1] > 0.99
+    assert np.abs(rows).max() < 6
 
 
 def test_a_rare_flag_is_not_blown_up():

@@ -16,7 +16,8 @@ from spherecover.columns.schema import Schema
 from spherecover.kernels.interpolate import add_curves
 from spherecover.kernels.threads import run_blocks
 
-KNOTS = 24
+KNOTS = 26
+FENCE = 2  # interquartile ranges beyond the quartiles
 RANK_SHARE = 0.3
 FLAG_STEP = 1.4  # between the two values of a flag: a z-score would blow up a rare one
 BLOCK_WEIGHT = 2  # the number of columns that a text or an embedding weighs beside others
@@ -105,11 +106,20 @@ def rank_scaling(matrix: np.ndarray, schema: Schema) -> Scaling:
 
 
 def _rank_curve(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The curve that adds their rank's share to sorted values, and centres the sum."""
-    knots = values[np.linspace(0, len(values) - 1, KNOTS).round().astype(np.intp)]
+    """The curve that holds sorted values within fences, adds their rank's share, and centres them.
+
+    A slip or a code such as -9999 would otherwise flatten all other values. The fences come from
+    the distinct values, among which such a code is one, however often it stands.
+    """
+    distinct = values[np.append(True, values[1:] > values[:-1])]
+    low, high = distinct[[len(distinct) // 4, -1 - len(distinct) // 4]]
+    fences = np.clip([low - FENCE * (high - low), high + FENCE * (high - low)], *values[[0, -1]])
+    quantiles = values[np.linspace(0, len(values) - 1, KNOTS - 2).round().astype(np.intp)]
+    knots, held = np.sort(np.append(quantiles, fences)), values.clip(*fences)
     ranks = (values.searchsorted(knots) + values.searchsorted(knots, "right")) / 2
     ranked = np.interp(values[:: 1 + len(values) // 10_000], knots, ranks)
-    return knots, RANK_SHARE * (ranks - ranked.mean()) / ranked.std() - values.mean()
+    scaled = (1 - RANK_SHARE) * (knots.clip(*fences) - held.mean()) / (held.std() or 1)
+    return knots, scaled + RANK_SHARE * (ranks - ranked.mean()) / ranked.std() - knots
 
 
 def _moments(matrix: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
