@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+from estimators.common import blobs
 from scipy import sparse
 from sklearn.datasets import make_blobs, make_classification, make_moons
 from threadpoolctl import threadpool_info
 
-from estimators.common import blobs
 from spherecover import CoverClassifier, InputError
-from spherecover.learning import network, training
+from spherecover.kernels import graph
+from spherecover.learning import network, teaching, training
 
 
 def keep(y, each):
@@ -79,15 +80,32 @@ def test_a_large_fit_keeps_a_bounded_model_and_a_rare_class(monkeypatch):
     assert model.predict([[-1, 0], [3, 0], [9, 9]]).tolist() == [0, 1, 2]
 
 
-def test_rows_beyond_the_graph_are_answered_and_explained_by_the_network(monkeypatch):
-    monkeypatch.setattr(training, "GRAPH_ROWS", 100)
-    X, y = make_blobs(300, centers=[[0, 0], [6, 0]], random_state=0)
-    model = CoverClassifier().fit(X, keep(y, 5))
-    assert np.mean(model.transduction_ == y) > 0.98
-    explanations = model.explain(rows=range(300))
-    in_graph = [any(part.kind == "graph" for part in each.parts) for each in explanations]
-    assert sum(in_graph) == 110
-    assert all(each.score > 0 for each in explanations if each.status != "given")
+def test_rows_beyond_the_graph_borrow_from_it_and_are_explained_alike(monkeypatch):
+    monkeypatch.setattr(training, "GRAPH_ROWS", 600)
+    monkeypatch.setattr(graph, "EXACT_ROWS", 100)
+    monkeypatch.setattr(graph, "EXACT_FEATURES", 0)
+    X, y = make_moons(3000, noise=0.05, random_state=0)
+    model = CoverClassifier(scale=False).fit(np.r_[X, [[90, -90]]], np.append(keep(y, 4), np.nan))
+    assert np.mean(model.transduction_[:-1] == y) > 0.99
+    assert model.decisions_.confidence[-1] < 0.51
+    for each in model.explain(rows=range(0, 3000, 30)):
+        assert "graph" in {part.kind for part in each.parts}
+        assert sum(part.contribution for part in each.parts) == pytest.approx(each.score, abs=1e-3)
+        assert each.score > 0 or each.status == "given"
+
+
+def test_the_network_learns_many_tight_clusters_and_a_rare_class_from_the_filled_rows(monkeypatch):
+    monkeypatch.setattr(teaching, "MANY_ROWS", 3000)
+    monkeypatch.setattr(teaching, "MOST_UNITS", 300)
+    X, cluster = make_blobs(6000, 8, centers=120, random_state=0)
+    X[:3], y = X[:3] / 20 + 15, np.r_[4, 4, 4, cluster[3:] % 4]
+    few = np.where(np.isnan(keep(cluster[:5000], 2)), np.nan, y[:5000])
+    model = CoverClassifier().fit(X[:5000], few)
+    assert model.score(X[5000:], y[5000:]) > 0.99
+    assert model.decide(X[5000:]).confidence.mean() > 0.9
+    assert model.predict(X[:3]).tolist() == [4, 4, 4]
+    far = X[5000:] * np.geomspace(1, 100, 1000)[:, None]
+    np.testing.assert_array_equal(model.predict(far), model.decide(far).label)
 
 
 def test_wide_sparse_rows_and_many_classes():

@@ -16,10 +16,12 @@ from spherecover.estimators.base import BaseCoverClassifier
 from spherecover.estimators.cover_evidence import Landmarks, weigh_units
 from spherecover.kernels.blas import serial_blas
 from spherecover.learning.covers import Covers, index_covers, locate
+from spherecover.learning.filling import borrow, fill, find_lenders
 from spherecover.learning.network import Network, answer
 from spherecover.learning.order import canonical_order, distinct_rows
 from spherecover.learning.training import graph_rows, hold_out, train
 from spherecover.learning.vote import NormalEquations, Vote, fit_on_units, scores_of
+from spherecover.progress import stage
 
 _BLOCK_CELLS = 2**22
 
@@ -96,37 +98,39 @@ class CoverClassifier(BaseCoverClassifier):
         return schema, rank_scaling(matrix, schema), matrix
 
     def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        given, blank, seed = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0), self._seed()
-        class_weights = self._class_weights(codes[given])
-        # Rows are sorted by their features, and these by their ranges: no given order matters.
-        features = np.lexsort(np.round([rows.min(axis=0), rows.max(axis=0)], 3))
-        given = given[canonical_order(rows[given].take(features, axis=1), codes[given], seed)]
-        distinct, places = distinct_rows(rows[blank].take(features, axis=1), random_state=seed)
-        distinct = blank[distinct]
-        in_graph = graph_rows(len(given), len(distinct), len(self.classes_))
-        learned = np.append(given, distinct[:in_graph])
-
-        training = self._training = train(rows[learned], codes[learned])
+        class_weights = self._class_weights(codes[codes >= 0])
+        order, self._places = _arrange(rows, codes, self._seed())
+        n_labeled, n_classes = int((codes >= 0).sum()), len(self.classes_)
+        self._learned = order[
+            : n_labeled + graph_rows(n_labeled, len(order) - n_labeled, n_classes)
+        ]
+        training = self._training = train(rows[self._learned], codes[self._learned])
         self._model = CoverModel(
             training.covers, training.transform, training.network, class_weights
         )
         self._index = index_covers(training.covers)
-        self._learned, self._places = learned, np.empty(len(rows), np.intp)
-        self._places[given], self._places[blank] = np.arange(len(given)), len(given) + places
+        points, filling = self._embed(rows[order]), training.filling
+        self._lenders = find_lenders(filling, points) if filling else np.zeros(0, int)
 
-        probabilities = np.empty((len(distinct), len(self.classes_)))
-        status = np.empty(len(distinct), np.int8)
-        size = _BLOCK_CELLS // (rows.shape[1] + len(self.classes_))
-        for start in range(0, len(distinct), size):
-            block = slice(start, start + size)
-            probabilities[block], status[block] = self._decide(rows[distinct[block]])
-        if training.filling is not None:
-            probabilities[:in_graph] = self._weighed(training.filling.probabilities[len(given) :])
-        return probabilities[places], status[places]
+        blank = self._places[codes < 0]
+        probabilities, status = np.empty((len(blank), n_classes)), np.empty(len(blank), np.int8)
+        by_place, size = blank.argsort(), _BLOCK_CELLS // (rows.shape[1] + n_classes)
+        with stage("Filling in", len(blank)) as advance:
+            for block in np.split(by_place, range(size, len(blank), size)) if len(blank) else ():
+                places, copies = np.unique(blank[block], return_inverse=True)
+                probabilities[block] = self._filled(points[places], places)[copies]
+                status[block] = locate(self._index, points[places]).status[copies]
+                advance(len(block))
+        return probabilities, status
+
+    def _filled(self, points: np.ndarray, places: np.ndarray) -> np.ndarray:
+        if (filling := self._training.filling) is None:
+            return self._weighed(answer(self._model.network, points))
+        return self._weighed(fill(filling, points, borrow(filling, self._lenders[places])))
 
     def _outgrow_sample(self, add_up: Callable[[Vote], NormalEquations] | None) -> None:
         """Forget the fitted rows. Given ``add_up``, refit the vote to the whole table's labels."""
-        del self._table, self._training, self._learned, self._places
+        del self._table, self._training, self._learned, self._places, self._lenders
         if add_up is not None:
             vote = self._model.network.vote
             vote, _ = fit_on_units(vote.units, vote.bandwidth, add_up(vote), vote.penalty)
@@ -156,7 +160,10 @@ class CoverClassifier(BaseCoverClassifier):
         return scores_of(self._model.network.vote, self._embed(rows)).argmax(axis=1)
 
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._predict_proba(rows), locate(self._index, self._embed(rows)).status
+        points = self._embed(rows)
+        return self._weighed(answer(self._model.network, points)), locate(
+            self._index, points
+        ).status
 
     def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         given = self._learned[codes[self._learned] >= 0]
@@ -173,15 +180,8 @@ class CoverClassifier(BaseCoverClassifier):
             landmarks = Landmarks(covers.centers, known, self._learned)
         if positions is None or (filling := self._training.filling) is None:
             return weigh_units(network.vote, transform, landmarks, points, codes)
-
-        places = self._places[positions]
-        inside = places < len(self._learned)
-        heard = points[inside], codes[inside], filling.others[places[inside]]
-        cases = {
-            True: weigh_units(filling.vote, transform, landmarks, *heard),
-            False: weigh_units(network.vote, transform, landmarks, points[~inside], codes[~inside]),
-        }
-        return (next(cases[in_graph]) for in_graph in inside.tolist())
+        others = borrow(filling, self._lenders[self._places[positions]])
+        return weigh_units(filling.vote, transform, landmarks, points, codes, others)
 
     @contextmanager
     def _running(self) -> Iterator[None]:
@@ -207,3 +207,15 @@ class CoverClassifier(BaseCoverClassifier):
             return probabilities
         weighed = (probabilities + 1e-300) * self._model.class_weights
         return weighed / weighed.sum(axis=1, keepdims=True)
+
+
+def _arrange(rows: np.ndarray, codes: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Order the labelled rows, then the distinct others. Also return each row's place in that."""
+    given, blank = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+    # Rows are sorted by their features, and these by their ranges: no given order matters.
+    features = np.lexsort(np.round([rows.min(axis=0), rows.max(axis=0)], 3))
+    given = given[canonical_order(rows[given].take(features, axis=1), codes[given], seed)]
+    distinct, among = distinct_rows(rows[blank].take(features, axis=1), random_state=seed)
+    places = np.empty(len(rows), np.intp)
+    places[given], places[blank] = np.arange(len(given)), len(given) + among
+    return np.append(given, blank[distinct]), places

@@ -22,14 +22,32 @@ def neighbor_graph(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """
     k = min(k, len(X) - 1)
     listed = _first_copies(X, k + 1)
-    if _is_cheap(len(listed), X.shape[1]):
-        distances, indices = _search_among(X, listed, X, k + 1)
-    else:
-        distances, indices = _search_clusters(X, listed, k + 1)
-
+    distances, indices = _search(X, listed, X, k + 1)
     others = indices != np.arange(len(X))[:, None]
     others[others.all(axis=1), -1] = False  # a row that its own copies crowded out of its list
     return distances[others].reshape(len(X), k), indices[others].reshape(len(X), k)
+
+
+def near_rows(X: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
+    """Return the positions of each query's ``k`` nearest rows, found as the graph's are."""
+    return _search(X, np.arange(len(X)), queries, k)[1]
+
+
+def k_means(rows: np.ndarray, count: int, rounds: int) -> np.ndarray:
+    """Move the first ``count`` rows towards k-means centres, alike on every machine."""
+    centers = rows[:count].astype(np.float64)
+    for _ in range(rounds):
+        belongs = _incidence(nearest(pack(centers), rows)[1], count)
+        sizes = np.diff(belongs.indptr)
+        centers[sizes > 0] = (belongs @ rows)[sizes > 0] / sizes[sizes > 0, None]
+    return centers
+
+
+def _search(
+    X: np.ndarray, listed: np.ndarray, queries: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    search = _search_among if _is_cheap(len(listed), X.shape[1]) else _search_clusters
+    return search(X, listed, queries, k)
 
 
 def _is_cheap(rows: int, features: int) -> bool:
@@ -51,39 +69,31 @@ def _search_among(
     return distances, listed[found]
 
 
-def _search_clusters(X: np.ndarray, listed: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row joins its few nearest clusters, and searches the members of the nearest one."""
-    centers = _cluster_centers(X, listed)
-    _, joined = nearest(pack(centers), X, CLUSTERS_JOINED)
-    members = _by_cluster(joined[listed], len(centers))
-    askers = _by_cluster(joined[:, :1], len(centers))
-    distances, indices = np.empty((len(X), k)), np.empty((len(X), k), np.intp)
+def _search_clusters(
+    X: np.ndarray, listed: np.ndarray, queries: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row joins its few nearest clusters. A query searches the members of its nearest one."""
+    count = max(min(len(listed) // CLUSTER_ROWS, 3 * int(len(listed) ** 0.5)), CLUSTERS_JOINED)
+    sample = X[np.random.default_rng(0).permutation(listed)[: 32 * count]]
+    centers = pack(k_means(sample, count, rounds=3))
+    _, joined = nearest(centers, X, CLUSTERS_JOINED)
+    members = _by_cluster(joined[listed], count)
+    askers = _by_cluster(joined[:, :1] if queries is X else nearest(centers, queries)[1], count)
+    distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
 
     def task(clusters: slice) -> None:
         for inside, asking in zip(members[clusters], askers[clusters], strict=True):
             among = listed[inside] if len(inside) >= k else listed
             if len(asking):
-                distances[asking], indices[asking] = _search_among(X, among, X[asking], k)
+                distances[asking], indices[asking] = _search_among(X, among, queries[asking], k)
 
-    work_each = CLUSTERS_JOINED * (len(X) / len(centers)) ** 2 * (X.shape[1] + 100)
-    run_blocks(task, len(centers), work_each, "Linking neighbours")
+    work_each = CLUSTERS_JOINED * len(X) * len(queries) / count**2 * (X.shape[1] + 100)
+    run_blocks(task, count, work_each, "Linking neighbours")
 
     # The clusters fail rows on their fringes most, and those are left with far neighbours.
-    lonely = distances[:, -1].argsort(kind="stable")[-min(len(X) // 20 + 1, RECHECKED) :]
-    distances[lonely], indices[lonely] = _search_among(X, listed, X[lonely], k)
+    lonely = distances[:, -1].argsort(kind="stable")[-min(len(queries) // 20 + 1, RECHECKED) :]
+    distances[lonely], indices[lonely] = _search_among(X, listed, queries[lonely], k)
     return distances, indices
-
-
-def _cluster_centers(X: np.ndarray, listed: np.ndarray) -> np.ndarray:
-    """A few rounds of k-means on a sample. The exact search keeps it alike on every machine."""
-    count = max(min(len(listed) // CLUSTER_ROWS, 3 * int(len(listed) ** 0.5)), CLUSTERS_JOINED)
-    sample = X[np.random.default_rng(0).permutation(listed)[: 32 * count]]
-    centers = sample[:count].astype(np.float64)
-    for _ in range(3):
-        belongs = _incidence(nearest(pack(centers), sample)[1], count)
-        sizes = np.diff(belongs.indptr)
-        centers[sizes > 0] = (belongs @ sample)[sizes > 0] / sizes[sizes > 0, None]
-    return centers
 
 
 def _incidence(joined: np.ndarray, clusters: int) -> csr_array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from spherecover.kernels.neighbors import nearest_neighbors
 from spherecover.kernels.units import vote
-from spherecover.learning.calibration import probabilities_of, shrink_far
+from spherecover.learning.calibration import fit_weights, probabilities_of, shrink_far
 from spherecover.learning.covers import Covers, build_covers
 from spherecover.learning.folds import interleave
 from spherecover.learning.recipe import FEWEST_UNITS, Recipe
@@ -28,6 +28,8 @@ CHEAP_WORK = 10**10  # rows × units²
 ROUGH_ROWS = 4000
 COVERED_ROWS = 100_000
 MOST_COVERS = 4000
+FAINT = 0.1
+SHARPNESS = 6.0  # where too few labels test it
 
 
 class Network(NamedTuple):
@@ -38,11 +40,31 @@ class Network(NamedTuple):
     reach: float
 
 
+def listen(fitted: Vote, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the points' scores, and their distances to the nearest unit.
+
+    Where even that unit fires faintly, as narrow ones do, the scores are turned up to match.
+    """
+    scores, distances = vote(points, fitted.units, fitted.bandwidth, fitted.weights)
+    t = np.minimum(distances / fitted.bandwidth, 60)
+    scores /= np.minimum((1 + t) * np.exp(-t) / FAINT, 1)[:, None]
+    return scores, distances
+
+
 def answer(network: Network, points: np.ndarray) -> np.ndarray:
     """Return the class probabilities of points."""
-    units, bandwidth, _, weights = network.vote
-    scores, distances = vote(points, units, bandwidth, weights)
-    return shrink_far(probabilities_of(network.sharpness * scores), distances, network.reach)
+    scores, distances = listen(network.vote, points)
+    probabilities = probabilities_of(network.sharpness * scores)
+    shrink_far(probabilities, distances, network.reach)
+    # A lead can be too slight to survive rounding.
+    probabilities[np.arange(len(points)), scores.argmax(axis=1)] *= 1 + 1e-15
+    return np.minimum(probabilities, 1, out=probabilities)
+
+
+def sharpness_of(scores: np.ndarray, targets: np.ndarray) -> float:
+    """The factor that calibrates scores which were found without their targets."""
+    truth = targets + 1 / targets.shape[1]
+    return float(fit_weights(scores[..., None], truth, np.array([SHARPNESS]))[0])
 
 
 def biggest_covers(points: np.ndarray, codes: np.ndarray) -> Covers:

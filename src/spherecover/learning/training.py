@@ -2,8 +2,8 @@
 
 1. The labelled rows choose a recipe and a metric, and are covered in that metric.
 2. With few unlabelled rows, the vote is fitted to the labels, calibrated, and answers the rest.
-3. With many, the witnesses fill them in. The vote is then fitted to given and filled labels, so
-   that new rows need only the small network.
+3. With many, the witnesses fill them in. A network is then taught the given and filled labels, so
+   that new rows need nothing else.
 """
 
 from typing import NamedTuple
@@ -11,31 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from spherecover.kernels.blas import map_threads
-from spherecover.kernels.neighbors import nearest_neighbors
-from spherecover.learning.calibration import fit_weights, probabilities_of, shrink_far
+from spherecover.learning.calibration import probabilities_of
 from spherecover.learning.covers import Covers
+from spherecover.learning.filling import Filling, fill
 from spherecover.learning.folds import deal_folds
-from spherecover.learning.network import Network, biggest_covers, fit_vote, reach_of
+from spherecover.learning.network import Network, biggest_covers, fit_vote, reach_of, sharpness_of
 from spherecover.learning.recipe import TESTED_ROWS, TRIAL_ROWS, Recipe, choose_recipe
-from spherecover.learning.vote import Vote, as_targets, scores_of
+from spherecover.learning.teaching import teach
+from spherecover.learning.vote import as_targets, scores_of
 from spherecover.learning.witnesses import hear_witnesses, weigh_witnesses
 
-GRAPH_ROWS = 100_000  # more unlabelled rows than this are answered by the network
+GRAPH_ROWS = 100_000  # more unlabelled rows than this borrow from their neighbours in the graph
 GRAPH_CELLS = 2_000_000  # rows × classes
 PLENTY = 20_000  # labels, beside which unlabelled rows add nothing
-TAUGHT_ROWS = 20_000
-SHARPNESS = 6.0
-
-
-class Filling(NamedTuple):
-    """The answers for the rows of the graph, and their terms: a vote, then ``others``.
-
-    ``others`` is (n_rows, n_classes, 2): the graph's and the mixture's part of the logits.
-    """
-
-    probabilities: np.ndarray
-    vote: Vote
-    others: np.ndarray
 
 
 class Training(NamedTuple):
@@ -77,7 +65,7 @@ def hold_out(training: Training, rows: np.ndarray, codes: np.ndarray) -> np.ndar
     if len(training.tested) < testable.sum():
         points, targets = rows @ training.transform, as_targets(codes, n_classes)
         _, scores = fit_vote(points, targets, training.recipe, len(rows))
-        sharpness = _sharpness(scores[-TESTED_ROWS:], targets[-TESTED_ROWS:])
+        sharpness = sharpness_of(scores[-TESTED_ROWS:], targets[-TESTED_ROWS:])
         probabilities[testable] = probabilities_of(sharpness * scores[testable])
     probabilities[training.tested] = training.held_out
     return probabilities
@@ -100,7 +88,7 @@ def _from_labels(
         fitted, folds = fit_vote(points, targets, recipe)[0], deal_folds(codes, TESTED_ROWS)
         scores = np.vstack([targets[:0], *map_threads(trial, folds, len(rows) ** 3, "Calibrating")])
         tested = np.concatenate([np.zeros(0, int), *folds])
-    sharpness = _sharpness(scores, targets[tested])
+    sharpness = sharpness_of(scores, targets[tested])
     network = Network(fitted, sharpness, reach_of(fitted.units, points))
     return network, tested, probabilities_of(sharpness * scores)
 
@@ -111,22 +99,12 @@ def _from_all_rows(
     points, n_labeled, n_classes = rows @ transform, int((codes >= 0).sum()), codes.max() + 1
     scores, fitted, cut = hear_witnesses(rows, codes, recipe, transform)
     weights, tested, held_out = weigh_witnesses(rows, codes, recipe, cut)
-    evidence = points[:n_labeled]
-    reach, distances = reach_of(evidence, evidence), nearest_neighbors(evidence, points, 1)[0][:, 0]
-    probabilities = shrink_far(probabilities_of(scores @ weights), distances, reach)
-    probabilities[:n_labeled] = np.eye(n_classes)[codes[:n_labeled]]
-    others = np.dstack([scores[..., 1:3] @ weights[1:3], scores[..., 3] * weights[3]])
     vote = fitted._replace(weights=fitted.weights * float(weights[0]))
-    filling = Filling(probabilities, vote, others.astype(np.float32))
+    others = np.dstack([scores[..., 1:3] @ weights[1:3], scores[..., 3] * weights[3]])
+    evidence = points[:n_labeled].copy()
+    filling = Filling(vote, others.astype(np.float32), evidence, reach_of(evidence, evidence))
 
-    points = points[: n_labeled + TAUGHT_ROWS]
-    targets = probabilities[: len(points)] - 1 / n_classes
-    taught, _ = fit_vote(points, targets, recipe)
-    sharpness = _sharpness(scores_of(taught, points[-TESTED_ROWS:]), targets[-TESTED_ROWS:])
-    network = Network(taught, sharpness, max(reach, reach_of(taught.units, points)))
-    return network, tested, held_out, filling
-
-
-def _sharpness(scores: np.ndarray, targets: np.ndarray) -> float:
-    truth = targets + 1 / targets.shape[1]
-    return float(fit_weights(scores[..., None], truth, np.array([SHARPNESS]))[0])
+    probabilities = fill(filling, points, filling.others)
+    probabilities[:n_labeled] = np.eye(n_classes)[codes[:n_labeled]]
+    network = teach(points, probabilities, n_labeled, recipe)
+    return network._replace(reach=max(network.reach, filling.reach)), tested, held_out, filling
