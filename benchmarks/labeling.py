@@ -120,7 +120,7 @@ def run(names, trials):
 
 
 def by_budget(results, column="accuracy"):
-    means = results.filter(pl.col("m").is_in(BUDGETS)).with_columns(100 * pl.col(column))
+    means = results.filter(pl.col("m").is_in(BUDGETS)).with_columns(pl.col(column) * 100)
     return means.pivot("m", index="way", values=column, aggregate_function="mean")
 
 
@@ -133,10 +133,10 @@ def print_half_the_labels(title, ours, theirs):
 
 
 def print_summaries(title, ours):
-    columns = [100 * pl.mean(f"{a} {b}") for a in ("plain", "summary") for b in ("bias", "holds")]
+    columns = [pl.mean(f"{a} {b}") * 100 for a in ("plain", "summary") for b in ("bias", "holds")]
     width = pl.mean("summary width") / pl.mean("plain width")
     judged = ours.filter(pl.col("way").is_in(["random", "suggest"])).group_by("way", "m")
-    rows = judged.agg(*(c.alias(str(i)) for i, c in enumerate(columns)), width).sort("way", "m")
+    rows = judged.agg(*columns, width).sort("way", "m")
     header = ["Labels", "m", "Held-out hits: bias", "Wilson holds", "Summary: bias", "Holds"]
     print_table(f"The summary, {title}", [*header, "Width / Wilson's"], rows.rows(), ".2f")
 
@@ -147,7 +147,7 @@ def chosen():
     ways = by_budget(ours).join(by_budget(ours, "found"), on="way", maintain_order="left")
     header = [f"{what}, m = {m}" for what in ("Accuracy", "Classes found") for m in BUDGETS]
     print_table("Ways to choose, with our classifier", ["Way", *header], ways.rows(), ".1f")
-    tables = ours.filter(m=BUDGETS[-1]).with_columns(100 * pl.col("accuracy"))
+    tables = ours.filter(m=BUDGETS[-1]).with_columns(pl.col("accuracy") * 100)
     tables = tables.pivot("way", index="table", values="accuracy", aggregate_function="mean")
     print_table(f"The same by table, m = {BUDGETS[-1]}", tables.columns, tables.rows(), ".1f")
     print_summaries("UCI and KEEL", ours)

@@ -15,8 +15,8 @@ from spherecover.workflow.intervals import Estimate, wilson
 
 # Set on the benchmark's suite and tuning tables.
 TRUST = 5.0  # the precision of a normal prior, centred on 0, on the error in the log odds
-OPTIMISM = 1.2  # over the root of the labels' number: held-out labels still chose the settings
-DEPENDENCE = 1.2  # the factor on the variance, since folds learn from each other's rows
+OPTIMISM = 0.4  # over the root of the labels' number: held-out labels still chose the settings
+DEPENDENCE = 1.15  # the factor on the variance, since folds learn from each other's rows
 MISMATCH = 1.5  # what a gap in confidence between labelled and filled rows adds to the spread
 _SUREST = 0.995
 
