@@ -73,11 +73,18 @@ def small():
 def fashion(draws=4):
     X_train, X_test, y_train, y_test = datasets.speed_table("fashion50")
     X, y = np.vstack([X_train, X_test]), np.append(y_train, y_test)
-    ours, spreading = CoverClassifier(scale=False, unlabeled=-1), LabelSpreading("knn", n_jobs=-1)
-    search = intel_neighbors.NearestNeighbors
+    ours, spreading = (
+        CoverClassifier(scale=False, unlabeled=-1),
+        LabelSpreading("knn", n_neighbors=10, n_jobs=-1),
+    )
+
+    def poisson(given, **settings):
+        return poisson_learning(X, given, intel_neighbors.NearestNeighbors, **settings).argmax(1)
+
     fillers = {
         "CoverClassifier": lambda given: ours.fit(X, given).transduction_,
-        "Poisson learning": lambda given: poisson_learning(X, given, search).argmax(axis=1),
+        "Poisson learning": poisson,
+        "Poisson learning, 100 steps": partial(poisson, solver="gradient_descent", max_iter=100),
         "LabelSpreading, knn": lambda given: spreading.fit(X, given).transduction_,
     }
     rows = []

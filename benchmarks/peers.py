@@ -41,10 +41,12 @@ def with_few_labels(X, y):
         spreading = LabelSpreading(kernel=kernel, n_neighbors=10, gamma=20 / X.shape[1])
         yield f"LabelSpreading, {kernel}", spreading.fit(X, y).label_distributions_
     yield "SelfTraining", SelfTrainingClassifier(logistic).fit(X, y).predict_proba(X)
-    yield "Poisson learning", softmax(poisson_learning(X, y), axis=1)
+    # Its default solver fails on a graph in several pieces. These settings scored best.
+    scores = poisson_learning(X, y, solver="gradient_descent", max_iter=100)
+    yield "Poisson learning", softmax(scores, axis=1)
 
 
-def poisson_learning(X, y, search=NearestNeighbors):
+def poisson_learning(X, y, search=NearestNeighbors, **settings):
     """graphlearning's scores on its usual graph, built from exact neighbours."""
     import graphlearning
 
@@ -52,4 +54,4 @@ def poisson_learning(X, y, search=NearestNeighbors):
     # Its weights divide by the tenth distance, which equal rows can make 0.
     found = indices, distances.astype(float) + 1e-12 * np.arange(11)
     weights, given = graphlearning.weightmatrix.knn(X, 10, knn_data=found), np.flatnonzero(y >= 0)
-    return graphlearning.ssl.poisson(weights).fit(given, y[given])
+    return graphlearning.ssl.poisson(weights, **settings).fit(given, y[given])
