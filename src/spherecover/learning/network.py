@@ -9,7 +9,7 @@ from spherecover.kernels.units import vote
 from spherecover.learning.calibration import fit_weights, probabilities_of, shrink_far
 from spherecover.learning.covers import Covers, build_covers
 from spherecover.learning.folds import interleave
-from spherecover.learning.recipe import FEWEST_UNITS, Recipe
+from spherecover.learning.recipe import Recipe
 from spherecover.learning.vote import (
     Vote,
     bandwidth_of,
@@ -22,10 +22,9 @@ from spherecover.learning.vote import (
     scores_of,
 )
 
-SMALL = 1000  # up to here, every row is a unit
 ROWS_PER_UNIT = 6
 CHEAP_WORK = 10**10  # rows × units²
-ROUGH_ROWS = 4000
+ROUGH_ROWS, ROUGH_UNITS = 4000, 500
 COVERED_ROWS = 100_000
 MOST_COVERS = 4000
 FAINT = 0.1
@@ -83,7 +82,7 @@ def fit_vote(
     """Fit the vote. Also return the leave-one-out scores of the last ``checked`` points."""
     count, last = max(recipe.units(len(points)), targets.shape[1]), len(points) - checked
     leverages = np.zeros(len(points))
-    if len(points) <= max(count, SMALL):
+    if len(points) <= count:  # every row is a unit
         fitted, factor = fit_on_rows(points, targets, recipe.penalty)
         if checked:
             leverages = leverages_on_rows(fitted, factor)
@@ -126,7 +125,7 @@ def _telling_rows(
         return np.arange(len(points))
     codes = targets.argmax(axis=1)
     first = np.sort(interleave(codes)[: max(ROUGH_ROWS, 3 * targets.shape[1])])
-    rough, _ = _fit_covers(points[first], targets[first], recipe.penalty, FEWEST_UNITS)
+    rough, _ = _fit_covers(points[first], targets[first], recipe.penalty, ROUGH_UNITS)
     best = np.sort(scores_of(rough, points), axis=1)[:, -2:]
     chances = np.exp(-4 * np.ptp(best, axis=1)) + 0.01 + 30 / np.bincount(codes)[codes]
     return np.sort(np.argsort(np.random.default_rng(0).uniform(size=len(points)) / chances)[:count])
