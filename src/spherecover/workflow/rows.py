@@ -7,8 +7,10 @@ import numpy as np
 from spherecover.columns.scaling import apply_scaling, rank_scaling
 from spherecover.columns.schema import encode, learn_schema
 from spherecover.errors import InputError
+from spherecover.kernels.blas import serial_blas
 
 
+@serial_blas()
 def scaled_rows(
     X: Any, n_labels: int | None, scale: bool | str, columns: dict[Any, str] | None
 ) -> tuple[np.ndarray, np.ndarray]:
