@@ -1,7 +1,8 @@
 """``label`` and ``predict`` on a folder of Parquet files, which Dask works through."""
 
+import signal
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -43,8 +44,23 @@ class Cluster(NamedTuple):
         """Start or join the cluster."""
         from spherecover.distributed.cluster import join_cluster, local_cluster
 
-        with join_cluster(self.scheduler) if self.scheduler else local_cluster(self.workers):
+        with ExitStack() as stack:
+            if self.scheduler:
+                stack.enter_context(join_cluster(self.scheduler))
+            else:
+                with _deaf_to_interrupts():
+                    stack.enter_context(local_cluster(self.workers))
             yield
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Processes started in here leave Ctrl-C to this one, and so print no traceback."""
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def label_on_cluster(

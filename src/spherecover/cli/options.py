@@ -32,7 +32,9 @@ def _option(metavar: str, description: str, *names: str, **settings: Any) -> Any
 TablePath = Annotated[
     Path,
     typer.Argument(
-        metavar="TABLE", help="A CSV, Excel, Parquet or .npy file; - is standard input."
+        metavar="TABLE",
+        help="A CSV, Excel, Parquet or .npy file; - is standard input. "
+        "label and predict also take a folder of Parquet files.",
     ),
 ]
 Sheet = Annotated[str | None, _option("NAME", "The workbook's sheet to read.", "--sheet")]

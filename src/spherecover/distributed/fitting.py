@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -39,7 +38,7 @@ def fit_partitions(model: CoverClassifier, partitions: Sequence[Delayed], target
     tasks = [delayed(_take)(part, census.target, ranks) for part, ranks in drawn if len(ranks)]
     _fit_sample(model, census.target.classes, run(tasks, "Sampling"))
 
-    labeled = list(compress(partitions, census.counts[:, 1:].any(axis=1)))
+    labeled = [part for part, row in zip(partitions, census.counts, strict=True) if row[1:].any()]
     add_up = partial(_add_up, model, labeled, census.target)
     model._outgrow_sample(add_up if (quotas[1:] < sizes[1:]).any() else None)
     return census
