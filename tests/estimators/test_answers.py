@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from estimators.common import assert_same_decisions, blobs, column, each_estimator, parcels
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spherecover import InputError
 from spherecover.estimators import boundary
 from spherecover.estimators.answers import Decisions
+
+from estimators.common import assert_same_decisions, blobs, column, each_estimator, parcels
 
 pytestmark = each_estimator
 

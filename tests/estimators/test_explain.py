@@ -1,9 +1,10 @@
 import numpy as np
 import polars as pl
 import pytest
-from estimators.common import blobs, each_estimator, parcels
 
 from spherecover import InputError
+
+from estimators.common import blobs, each_estimator, parcels
 
 pytestmark = each_estimator
 

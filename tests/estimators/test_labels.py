@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from estimators.common import column, each_estimator
 
 from spherecover import InputError
 from spherecover.estimators.labels import encode_labels
 from spherecover.limits import MAX_CLASSES
+
+from estimators.common import column, each_estimator
 
 X = column(0, 1, 10, 9)
 DAYS = [datetime.date(2020, 1, 1), datetime.date(2020, 1, 2)]

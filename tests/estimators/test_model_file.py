@@ -6,8 +6,6 @@ import zipfile
 import numpy as np
 import polars as pl
 import pytest
-from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_estimator, parcels
-from estimators.write_version_1 import FOLDER
 from numpy.lib import format as npy
 from numpy.testing import assert_array_equal
 from scipy import sparse
@@ -15,6 +13,9 @@ from sklearn.exceptions import NotFittedError
 
 from spherecover import CMLClassifier, CoverClassifier, InputError, load
 from spherecover.estimators.answers import Decisions
+
+from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_estimator, parcels
+from estimators.write_version_1 import FOLDER
 
 
 @pytest.fixture

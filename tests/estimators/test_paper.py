@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from estimators.common import assert_same_decisions, blobs, column, parcels
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons
 
 from spherecover import CMLClassifier, HBCMLClassifier, InputError
 from spherecover.estimators import spherical
+
+from estimators.common import assert_same_decisions, blobs, column, parcels
 
 FIGURE_1 = [[0, 4], [4, 0]], ["circle", "triangle"]
 BRIDGE = [[0, 3], [0, 2], [0, -1]]

@@ -5,13 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_estimator
 from numba.core import event
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
+
+from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_estimator
 
 
 @each_estimator

@@ -2,11 +2,12 @@ import pickle
 
 import numpy as np
 import pytest
-from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_estimator, parcels
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from spherecover import InputError
+
+from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_estimator, parcels
 
 
 @parametrize_with_checks(list(ESTIMATORS.values()))

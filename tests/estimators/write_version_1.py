@@ -6,8 +6,9 @@ users have saved, so they are never written again: a new version gets a folder o
 
 from pathlib import Path
 
-from estimators.common import ESTIMATORS, parcels
 from sklearn.base import clone
+
+from estimators.common import ESTIMATORS, parcels
 
 FOLDER = Path(__file__).parent / "version_1"
 

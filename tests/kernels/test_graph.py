@@ -1,10 +1,11 @@
 import numpy as np
-import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spherecover.kernels import graph, threads
 from spherecover.kernels.graph import neighbor_graph
+
+import oracles
 
 
 @pytest.mark.parametrize("kind", oracles.KINDS)

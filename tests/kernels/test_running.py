@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import oracles
 import pytest
 from llvmlite.binding import get_host_cpu_features
 from numpy.testing import assert_array_equal
@@ -20,6 +19,8 @@ import spherecover
 from spherecover import nearest_neighbors
 from spherecover.kernels import threads
 from spherecover.kernels.threads import run_blocks, thread_count, use_threads
+
+import oracles
 
 PACKAGE, TESTS = Path(spherecover.__file__).parent, Path(__file__).parents[1]
 

@@ -1,7 +1,6 @@
 import pickle
 
 import numpy as np
-import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -9,6 +8,8 @@ from spherecover import InputError, nearest_neighbors
 from spherecover.kernels import search, sweep, threads
 from spherecover.kernels.panels import pack
 from spherecover.kernels.search import enclose, nearest
+
+import oracles
 
 
 def assert_exact(rows, queries, k):

@@ -1,11 +1,12 @@
 import numpy as np
-import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from spherecover.kernels import threads
 from spherecover.kernels.units import fire, vote
+
+import oracles
 
 
 @pytest.mark.parametrize(

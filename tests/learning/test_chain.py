@@ -1,5 +1,4 @@
 import numpy as np
-import oracles
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +7,8 @@ from numpy.testing import assert_array_equal
 from spherecover.kernels import threads
 from spherecover.learning import chain
 from spherecover.learning.chain import follow_alone, follow_chains, index_rows
+
+import oracles
 
 
 def test_figure_1():

@@ -1,5 +1,4 @@
 import numpy as np
-import oracles
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,6 +17,8 @@ from spherecover.learning.covers import (
     locate,
 )
 from spherecover.learning.sphere import enclosing_radius, lift
+
+import oracles
 
 KINDS = ["normal", "grid", "duplicates"]
 RADII = ["midpoint", "inner", "outer"]

@@ -1,9 +1,10 @@
 import numpy as np
-import oracles
 import pytest
 from numpy.testing import assert_array_equal
 
 from spherecover.learning.order import canonical_order, distinct_rows
+
+import oracles
 
 
 @pytest.mark.parametrize("kind", oracles.KINDS)

@@ -1,11 +1,12 @@
 import numpy as np
 import polars as pl
 import pytest
-from estimators.common import blobs, each_estimator
 from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure
 
 from spherecover import HBCMLClassifier, InputError, plot
+
+from estimators.common import blobs, each_estimator
 
 
 @each_estimator

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from estimators.common import blobs
 from sklearn.model_selection import GridSearchCV
 
 from spherecover import CMLClassifier, InputError, LabeledKFold
+
+from estimators.common import blobs
 
 
 def test_each_label_is_tested_once_and_blanks_always_train():

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from estimators.common import each_estimator
 from sklearn.datasets import make_blobs
 
 from spherecover import CoverClassifier, InputError, summarize
 from spherecover.workflow.expectation import expected_accuracy, track_record
+
+from estimators.common import each_estimator
 
 
 def fitted(make=CoverClassifier, labels=80):
