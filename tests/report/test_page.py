@@ -20,8 +20,11 @@ HOSTILE = ["<script>document.title=1</script>", '"><img src=x.png>', "$^$ 企鹅
 
 def open_in_chromium(playwright):
     """Take the system's Chromium if there is one, and otherwise Playwright's."""
+    path = shutil.which("chromium") or shutil.which(playwright.chromium.executable_path)
+    if path is None and os.environ.get("CI") != "true":
+        pytest.skip("Chromium is not installed")
     return playwright.chromium.launch(
-        executable_path=shutil.which("chromium"),
+        executable_path=path,
         chromium_sandbox=os.geteuid() != 0,
         args=["--disable-background-networking"],
     )
