@@ -40,7 +40,7 @@ def test_rank_scaling_follows_a_mix_of_two_z_scores(X):
     held = X.clip(3 * low - 2 * high, 3 * high - 2 * low)
     exact = 0.7 * stats.zscore(held) + 0.3 * stats.zscore(stats.rankdata(X, axis=0))
     errors = np.abs(scaled(rank_scaling, X) - exact)
-    assert errors.max() < 0.06
+    assert errors[held == X].max() < 0.06
     assert np.abs(stats.zscore(X) - exact).max() > 0.5
 
 
@@ -55,7 +55,7 @@ def test_a_wild_value_does_not_flatten_the_others(code, count, rng):
     rows = scaled(rank_scaling, values[:, None])[:, 0]
     assert rows[:300].std() > 0.55
     assert np.corrcoef(rows[:300], values[:300])[0, 1] > 0.99
-    assert np.abs(rows).max() < 6
+    assert 2 < np.abs(rows[-1]) / np.abs(rows[:300]).max() < 8
 
 
 def test_a_rare_flag_is_not_blown_up():

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from estimators.common import blobs
 from scipy import sparse
 from sklearn.datasets import make_blobs, make_classification, make_moons
 from threadpoolctl import threadpool_info
@@ -10,6 +9,8 @@ from threadpoolctl import threadpool_info
 from spherecover import CoverClassifier, InputError
 from spherecover.kernels import graph
 from spherecover.learning import network, teaching, training
+
+from estimators.common import blobs
 
 
 def keep(y, each):
@@ -147,3 +148,10 @@ def test_blas_gets_its_threads_back():
     before = [pool["num_threads"] for pool in threadpool_info()]
     CoverClassifier().fit(*blobs())
     assert [pool["num_threads"] for pool in threadpool_info()] == before
+
+
+@pytest.mark.parametrize("wild", [(9, 9), (9000, -9000)])
+def test_a_wild_unlabelled_row_gets_no_confident_answer(wild):
+    X, y = make_moons(400, noise=0.05, random_state=0)
+    model = CoverClassifier().fit(np.vstack([X, wild]), np.append(keep(y, 4), np.nan))
+    assert model.decisions_.confidence[-1] < 0.56

@@ -18,6 +18,7 @@ from spherecover.kernels.threads import run_blocks
 
 KNOTS = 26
 FENCE = 2  # interquartile ranges beyond the quartiles
+BEYOND = 4  # standard deviations that a value may lie past its fence, so that it stays far
 RANK_SHARE = 0.3
 FLAG_STEP = 1.4  # between the two values of a flag: a z-score would blow up a rare one
 BLOCK_WEIGHT = 2  # the number of columns that a text or an embedding weighs beside others
@@ -117,9 +118,11 @@ def _rank_curve(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     quantiles = values[np.linspace(0, len(values) - 1, KNOTS - 2).round().astype(np.intp)]
     knots, held = np.sort(np.append(quantiles, fences)), values.clip(*fences)
     ranks = (values.searchsorted(knots) + values.searchsorted(knots, "right")) / 2
-    ranked = np.interp(values[:: 1 + len(values) // 10_000], knots, ranks)
-    scaled = (1 - RANK_SHARE) * (knots.clip(*fences) - held.mean()) / (held.std() or 1)
-    return knots, scaled + RANK_SHARE * (ranks - ranked.mean()) / ranked.std() - knots
+    inside, spread = knots.clip(*fences), held.std() or 1
+    scores = inside / spread + BEYOND * np.tanh((knots - inside) / (BEYOND * spread))
+    sample = values[:: 1 + len(values) // 10_000]
+    mixed = (1 - RANK_SHARE) * scores + RANK_SHARE * ranks / np.interp(sample, knots, ranks).std()
+    return knots, mixed - np.interp(sample, knots, mixed).mean() - knots
 
 
 def _moments(matrix: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
