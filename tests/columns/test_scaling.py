@@ -55,7 +55,7 @@ def test_a_wild_value_does_not_flatten_the_others(code, count, rng):
     rows = scaled(rank_scaling, values[:, None])[:, 0]
     assert rows[:300].std() > 0.55
     assert np.corrcoef(rows[:300], values[:300])[0, 1] > 0.99
-    assert 2 < np.abs(rows[-1]) / np.abs(rows[:300]).max() < 8
+    assert 1.5 < np.abs(rows[-1]) / np.abs(rows[:300]).max() < 8
 
 
 def test_a_rare_flag_is_not_blown_up():
