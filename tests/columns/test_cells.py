@@ -218,3 +218,52 @@ def test_the_short_cut_and_the_order_of_rows_change_nothing(cells):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cells_module, "read_plain", lambda texts: ({}, {}))
         assert outcome(cells) == expected
+
+
+def test_a_few_words_beside_many_values_are_an_error_however_common():
+    for words in (["unknown"] * 20, ["unknown", "unknown", "refused", "<18"]):
+        with pytest.raises(CellError, match="'unknown' is not a number"):
+            read([*map(str, range(18, 36)), *words])
+
+
+@pytest.mark.parametrize("form", ["{} mg/m3", "{} m²", "{} sq ft", "AUD {}", "Rs. {}"])
+def test_longer_units_and_other_currencies(form):
+    assert read([form.format(x) for x in (1.5, 20)]) == [1.5, 20]
+
+
+def test_a_unit_may_be_singular():
+    assert read(["1 month", "2 months"]) == [1, 2]
+    assert read(["1 m", "2 ms"]) == ["1 m", "2 ms"]
+
+
+@pytest.mark.parametrize("cells", [["1.250", "2"], ["101.250", "99.125", "100"]])
+def test_three_decimals_beside_a_number_of_their_size_are_not_taken_for_thousands(cells):
+    with pytest.raises(CellError, match="decimal-point"):
+        read(cells)
+    assert read(cells, b=["0.5"] * len(cells)) == list(map(float, cells))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2021/03/25 2:30:00 PM GMT+1", "2021/03/25 1:30:00 PM EST", "2021-03-25 13:30:00,000"),
+        *("Thu Mar 25 13:30:00 2021", "Thu Mar 25 14:30:00 +0100 2021", "25MAR2021:13:30:00"),
+        *("2021/3/25 下午1:30:00", "2021. 3. 25 오후 1:30:00", "2021-03-25 19:00 +0530"),
+    ],
+)
+def test_timestamps_of_forms_and_logs(cell):
+    assert read([cell]) == [datetime(2021, 3, 25, 13, 30)]
+
+
+def test_durations_pass_a_day():
+    assert read(["49:30:00", "1:00:00"]) == [datetime(1970, 1, 3, 1, 30), datetime(1970, 1, 1, 1)]
+    assert read(["34:30", "1:30.5"]) == [
+        datetime(1970, 1, 2, 10, 30),
+        datetime(1970, 1, 1, 1, 30, 30),
+    ]
+    with pytest.raises(CellError, match="58:10"):
+        read(["1:02:03"] * 9 + ["58:10"])
+
+
+def test_three_letters_are_no_boolean():
+    assert read(["T", "F", "N"]) == ["T", "F", "N"]

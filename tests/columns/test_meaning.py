@@ -1,8 +1,12 @@
+from decimal import Decimal
+
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
-from spherecover.columns.schema import learn_schema
+from spherecover import CMLClassifier, CoverClassifier
+from spherecover.columns.schema import encode, learn_schema
 from spherecover.errors import InputError
 
 rng = np.random.default_rng(0)
@@ -35,6 +39,14 @@ def kind(name, values):
         ("tag", [f"U{row}" for row in range(12_000)]),
         ("id", [*map(str, range(50)), "50b"]),
         ("who", [f"Patient {row}" for row in range(30)]),
+        *[
+            (name, rng.choice(10**6, 30, replace=False))
+            for name in ("CUSTOMERID", "Kundennummer", "SKU", "__index_level_0__", "ID (system)")
+        ],
+        ("Sample (no.)", np.arange(30)),
+        ("S.No", np.arange(1, 7)),
+        ("contact", [f"{a}.{b}@example.com" for a in WORDS for b in WORDS]),
+        ("contact", [f"+1 (555) 010-{row:04}" for row in range(30)]),
         ("key", [rng.bytes(16).hex() for _ in range(30)]),
     ],
 )
@@ -50,6 +62,7 @@ def test_ids(name, values):
         ("income", np.sort(rng.choice(100_000, 200, replace=False))),
         ("Year", np.arange(1950, 2020)),
         ("Depth (m)", np.arange(100)),
+        ("wavelength", np.arange(400, 700)),
         ("depth", np.linspace(0, 1, 200)),
         ("h", np.tile(np.arange(24), 10)),
         ("y", np.tile(np.arange(1950, 2020), 3)),
@@ -81,6 +94,7 @@ def test_measurements_are_not_ids(name, values):
         ([" ".join(rng.choice(WORDS, 5)) for _ in range(200)] * 5, "text"),
         ([f"第{row}次送货很快，质量很好" for row in range(12)], "text"),
         ([f"disk {row} failed on boot" for row in range(12)], "text"),
+        (["AA", "Aa", "aa"] * 3, "category"),
         (["same", " SAME"], "constant"),
         (["NA", ""], "ignored"),
         ([b"a", b"b"], "ignored"),
@@ -91,14 +105,59 @@ def test_other_kinds(values, expected):
     assert kind("a", values) == expected
 
 
-def test_only_a_full_set_of_added_columns_is_left_out():
-    def used(*names):
-        frame = pl.DataFrame({name: [0.5, 1.5] for name in ("x", *names)})
+def test_added_columns_are_left_out_but_not_a_users_own():
+    def used(*names, **others):
+        frame = pl.DataFrame({name: [0.5, 1.5] for name in ("x", *names)} | others)
         return [column.name for column in learn_schema(frame).columns if column.width]
 
     assert used("predicted", "confidence", "status") == ["x"]
     assert used("status", "predicted_2", "confidence_2", "status_2") == ["x", "status"]
     assert used("confidence", "status") == ["x", "confidence", "status"]
+    assert used("predicted", "confidence") == ["x"]
+    assert used("predicted", status=["given", "covered"]) == ["x"]
+    assert used("confidence", status=["given", "covered"]) == ["x"]
+    assert used("predicted") == ["x", "predicted"]
+
+
+@pytest.mark.parametrize("estimator", [CoverClassifier, CMLClassifier])
+def test_a_column_that_is_filled_only_beside_a_label_is_left_out(estimator):
+    blanks = [None] * 6
+    frame = pd.DataFrame(
+        {
+            "x": [0.5, 9.5, 0.1, 0.2, 0.3, 9.1, 9.2, 9.3],
+            "kind": ["a", "b", *blanks],
+            "code": [1, 2, *blanks],
+            "by": ["me", "you", *["n/a"] * 6],
+            "seldom": [1.5, 2.5, *blanks[1:], 3.5],
+        }
+    )
+    model = estimator().fit(frame, frame["kind"])
+    assert [column.name for column in model.schema_.columns if column.width] == ["x", "seldom"]
+    assert estimator(columns={"by": "category"}).fit(frame, frame["kind"]).schema_.columns[3].width
+
+
+def test_case_tells_genotypes_apart_only_where_it_was_seen_to():
+    def rows(fitted, new):
+        return encode(learn_schema(pl.DataFrame({"a": fitted})), pl.DataFrame({"a": new})).tolist()
+
+    assert rows(["AA", "Aa", "aa"], ["Aa", "aa"]) == [[0, 1, 0], [0, 0, 1]]
+    assert rows(["cc", "ff"], ["CC", "Ff"]) == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize("bare", [["0.5", "12"], [0.5, 12.0]])
+def test_a_percentage_that_lost_its_sign_is_refused(bare):
+    schema = learn_schema(pl.DataFrame({"a": ["5%", "80%"]}))
+    assert encode(schema, pl.DataFrame({"a": [0.12, 1.5]})).tolist() == [[0.12], [1.5]]
+    assert encode(schema, pl.DataFrame({"a": ["900%"]})).tolist() == [[9]]
+    with pytest.raises(InputError, match=r"Row 1.*no percent sign"):
+        encode(schema, pl.DataFrame({"a": bare}))
+
+
+def test_odd_objects_in_pandas():
+    cells = {"n": [Decimal("1.250"), Decimal(980), None], "t": ["a\ud83d", "b", "b"]}
+    frame = pd.DataFrame(cells, dtype=object)
+    expected = [[1.25, 0, 1], [980, 1, 0], [np.nan, 1, 0]]
+    np.testing.assert_array_equal(encode(learn_schema(frame), frame), expected)
 
 
 def test_declarations_overrule():

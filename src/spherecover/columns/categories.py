@@ -30,19 +30,27 @@ def learn_levels(cells: pl.Series) -> tuple[str, ...]:
 def encode_levels(levels: tuple[str, ...], cells: pl.Series) -> np.ndarray:
     """One-hot rows: all zeros for any other level, and NaN for a missing cell."""
     positions = {level: position for position, level in enumerate([*levels, ""])}
+    folded = {level.lower(): position for level, position in positions.items()}
     other = len(levels) + 1
+
+    def code(spelling: str | None) -> int:
+        level = _level(spelling)
+        return positions.get(level, folded.get(level.lower(), other))
+
     rows = np.eye(other + 1, len(levels), dtype=np.float32)
     rows[positions[""]] = np.nan
     cells = cells.cast(pl.String)
     if len(cells) <= MAX_LEVELS:  # too few to be worth finding the distinct ones
-        return rows[[positions.get(_level(cell), other) for cell in cells.to_list()]]
+        return rows[list(map(code, cells.to_list()))]
     spellings = cells.unique()
-    codes = [positions.get(_level(spelling), other) for spelling in spellings.to_list()]
+    codes = list(map(code, spellings.to_list()))
     return rows[cells.replace_strict(spellings, codes).to_numpy()]
 
 
 def _level(spelling: str | None) -> str:
     level = fold_cell(spelling or "")
+    if len(level) == 2 and level[0] == level[1] and level.isalpha():  # the genotypes AA, Aa and aa
+        return fold_cell(spelling or "", keep_case=True)
     # Codes lose their zeros in spreadsheets and gain a fraction in pandas: 007, 7 and 7.0 agree.
     if number := _WHOLE_NUMBER.fullmatch(level):
         return number[1] + number[2]

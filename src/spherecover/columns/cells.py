@@ -11,7 +11,7 @@ from spherecover.columns.dates import read_dates
 from spherecover.columns.ids import named_id
 from spherecover.columns.numbers import read_numbers, without_unit
 from spherecover.columns.plain import read_plain
-from spherecover.columns.spelling import MISSING, TRUTH, ascii_digits, fold, fold_cell
+from spherecover.columns.spelling import MISSING, TEXT_TYPES, TRUTH, ascii_digits, fold, fold_cell
 
 _READERS = {"number": read_numbers, "date": read_dates}
 _PROBE = 300  # cells tried before a long column is parsed whole
@@ -42,7 +42,7 @@ def read_cells(
     texts = [
         (cells, known.get(cells.name) or Column(cells.name, ""))
         for cells in frame
-        if cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+        if cells.dtype in TEXT_TYPES
     ]
     texts = [text for text in texts if text[1].kind not in ("category", "text", "ignored")]
     typed, conventions = read_plain(texts)
@@ -79,7 +79,8 @@ def _read_column(cells: pl.Series, column: Column) -> Readings | pl.Series | Non
         return pl.Series(cells.name, dtype=pl.Float64).extend_constant(None, len(cells))
     if folded.is_in(list(TRUTH)).all() and column.kind != "date":
         truth = folded.replace_strict(TRUTH)
-        if column.kind or (truth.n_unique() == 2 and not folded.is_in(["0", "1"]).all()):
+        codes = folded.is_in(["0", "1"]).all() or len({"t", "f", "y", "n"} & set(folded)) > 2
+        if column.kind or (truth.n_unique() == 2 and not codes):
             return _spread(cells, distinct, truth)
     if column.kind in ("", "embedding") and folded.str.contains(r"^\[[-+\d.e, ]+\]$").all():
         lists = folded.str.extract_all(r"[^\[\], ]+").cast(pl.List(pl.Float64), strict=False)
@@ -131,7 +132,9 @@ def _unread(values: pl.DataFrame) -> pl.Series:
 def _few(stray: pl.Series, counts: pl.Series) -> bool:
     """Whether the unreadable cells are slips in a column of values, not levels of a category."""
     cells, strays = int(counts.sum()), int(counts.filter(stray).sum())
-    return strays <= max(cells / 20, cells >= 5) or stray.sum() <= len(stray) / 20
+    words, values = int(stray.sum()), int((~stray).sum())
+    rare = strays <= max(cells / 20, cells >= 5) or words <= len(stray) / 20
+    return rare or (words <= 5 and values >= 15)
 
 
 def _not_a(kind: str, column: Column) -> str:

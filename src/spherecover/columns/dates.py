@@ -25,9 +25,17 @@ _MONTHS = {
     for length in range(3, len(name) + 1)
 }
 _TIME = (
-    r"(?:^|[t ])(?<hour>[0-2]?\d):(?<minute>[0-5]\d)(?::(?<second>\d\d(?:\.\d+)?))?"
-    r" ?(?:(?<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?"
-    r"(?:(?<east>[-+]\d\d):?(?<east_minutes>\d\d)?)?$"
+    r"(?:^|[t ])(?<hour>\d{1,3}):(?<minute>[0-5]\d(?:\.\d+)?)(?::(?<second>\d\d(?:\.\d+)?))?"
+    r" ?(?:(?<half>[ap])\.?m\.?)? ?(?:z|utc|[a-z]{2,3}t)?"
+    r"(?:(?<east>[-+]\d\d?):?(?<east_minutes>\d\d)?)?$"
+)
+# Each form is rewritten until the time comes last, as _TIME has it.
+_TIME_REWRITES = (
+    (r"(:\d\d),(\d+)", "$1.$2"),
+    (r"^(\d\d[a-z]{3}\d+):", "$1 "),
+    (r"^(.+) (\d+:\d\d.*) (\d{4})$", "$1 $3 $2"),
+    (r"(?:上午|午前|오전) ?(.*)", " $1 am"),
+    (r"(?:下午|午後|오후) ?(.*)", " $1 pm"),
 )
 _FILLER = (
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th|er)\b"
@@ -54,6 +62,11 @@ def read_dates(cells: pl.Series) -> pl.DataFrame:
     >>> [str(time) for time in read_dates(pl.Series(["3/4/21 1:30 pm"])).row(0)]
     ['2021-04-03 13:30:00', '2021-03-04 13:30:00']
     """
+    if cells.str.contains(":", literal=True).any():
+        for form, rewritten in _TIME_REWRITES:
+            cells = cells.str.replace(form, rewritten)
+        if cells.str.contains(r"^\d+:\d\d:").any():  # beside 1:02:03, 58:10 could be minutes
+            cells = cells.str.replace(r"^(?:2[4-9]|[3-9]\d):[\d.]+$", "?")
     day = (
         cells.str.replace(_TIME, "")
         .replace("", "1970 1 1")  # a time of day alone
@@ -75,7 +88,7 @@ def read_dates(cells: pl.Series) -> pl.DataFrame:
 def _midnight(order: str) -> pl.Expr:
     day = pl.col("day").str.replace(_YEAR_LAST, order)
     day = day.str.replace(" M ", " " + pl.col("month") + " ", literal=True)
-    valid = day.str.contains(r"^(?:1[5-9]|2[0-2])\d\d \d\d? \d\d?$")
+    valid = day.str.contains(r"^(?:1[5-9]\d\d|2[0-2]\d\d|9999) \d\d? \d\d?$")
     return pl.when(valid).then(day).str.to_date("%Y %m %d", strict=False).cast(pl.Datetime("us"))
 
 

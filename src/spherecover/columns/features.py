@@ -8,9 +8,10 @@ from scipy import sparse
 
 from spherecover.columns.categories import encode_levels
 from spherecover.columns.cells import read_cells
-from spherecover.columns.column import CellError, Column
+from spherecover.columns.column import PERCENT, CellError, Column, how_to_declare
 from spherecover.columns.meaning import as_numbers
 from spherecover.columns.scores import unit_sparse
+from spherecover.columns.spelling import ascii_digits, fold
 from spherecover.columns.text import encode_text
 from spherecover.errors import InputError
 
@@ -21,8 +22,11 @@ def encode_frame(frame: pl.DataFrame, columns: Sequence[Column]) -> np.ndarray:
     """Encode a frame that holds the used ones of ``columns``, in their order."""
     used = {column.name: column for column in columns if column.width}
     mistyped = [cells for cells in frame if not _has_type(cells, used[cells.name])]
-    frame, _ = read_cells(frame.with_columns(map(as_text, mistyped)) if mistyped else frame, used)
-    blocks = list(map(_features, frame, used.values()))
+    typed, _ = read_cells(frame.with_columns(map(as_cells, mistyped)) if mistyped else frame, used)
+    for name, column in used.items():
+        if PERCENT in column.conventions:
+            _refuse_lost_percent(frame[name], typed[name], column)
+    blocks = list(map(_features, typed, used.values()))
     if len(blocks) == 1:
         return blocks[0]
     return np.concatenate([block.T for block in blocks]).T
@@ -39,8 +43,18 @@ def _has_type(cells: pl.Series, column: Column) -> bool:
     return dtype.is_nested() == (column.kind == "embedding")
 
 
-def as_text(cells: pl.Series) -> pl.Series:
-    """Write typed cells as a file would hold them."""
+def _refuse_lost_percent(cells: pl.Series, values: pl.Series, column: Column) -> None:
+    """After 12%, a bare 0.12 is what a spreadsheet stores. A bare 12 would be 1,200%."""
+    large = np.abs(as_numbers(values)) > max(1, 3 * max(column.magnitudes, default=0))
+    if large.any():
+        bare = ~ascii_digits(fold(as_cells(cells))).str.contains("%", literal=True)
+        for row in (bare & pl.Series(large)).arg_true():
+            problem = "has no percent sign, unlike the fitted cells. Write 12% or 0.12, not 12."
+            raise CellError(cells.name, row, f"{cells[row]!r} {problem}")
+
+
+def as_cells(cells: pl.Series) -> pl.Series:
+    """Write typed cells as text, to be read again as another kind."""
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
         raise InputError(f"Column {cells.name!r} cannot be read from the type {cells.dtype}.")
     return (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
@@ -75,7 +89,10 @@ def encode_lists(cells: pl.Series, width: int) -> np.ndarray:
         raise CellError(cells.name, row, f"expected a list of {width} numbers.")
     lengths = _lengths(cells).fill_null(0)
     if len(odd := ((lengths != width) & (lengths > 0)).arg_true()):
-        problem = f"expected {width} numbers, not {lengths[odd[0]]}. An embedding has one length."
+        problem = (
+            f"expected {width} numbers, not {lengths[odd[0]]}. An embedding has one length. "
+            f"If this is none, leave it out with {how_to_declare(cells.name, 'ignore')}."
+        )
         raise CellError(cells.name, odd[0], problem)
     filled = lengths > 0
     floats = pl.Float32 if cells.dtype.inner == pl.Float32 else pl.Float64

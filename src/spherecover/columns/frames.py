@@ -1,7 +1,9 @@
 """Bring any input to one of three forms: a float array, a sparse matrix or a polars frame."""
 
 from collections import Counter
+from contextlib import suppress
 from datetime import timedelta
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +13,7 @@ from sklearn.utils import check_array
 
 from spherecover.errors import InputError
 
-Table: TypeAlias = np.ndarray | sparse.csr_array | pl.DataFrame
+AnyTable: TypeAlias = np.ndarray | sparse.csr_array | pl.DataFrame
 
 _PLAIN_TYPES = {pl.Float32(), pl.Float64(), pl.Int32(), pl.Int64()}
 
@@ -21,7 +23,7 @@ def is_frame(X: Any) -> bool:
     return isinstance(X, pl.DataFrame | pl.LazyFrame) or (hasattr(X, "iloc") and X.ndim == 2)
 
 
-def as_table(X: Any) -> Table:
+def as_table(X: Any) -> AnyTable:
     """Check the shape of ``X`` and convert it. An array of floats is not copied."""
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub":
         return as_floats(X)
@@ -89,7 +91,7 @@ def _checked(X: Any) -> Any:
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
-    names = [str(name) for name in frame.columns.tolist()]
+    names = [_encodable(str(name)) for name in frame.columns.tolist()]
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} columns are named {name!r}. Give each its own name.")
@@ -124,9 +126,12 @@ def _from_numpy(name: str, values: np.ndarray) -> pl.Series:
         return _from_lists(name, cells)
     if types and all(issubclass(each, timedelta) for each in types):
         return pl.Series(name, cells, pl.Duration("us"))
-    if types - {str}:  # mixed objects are read as a file's cells are
-        cells = [cell if cell is None else str(cell) for cell in cells]
-    return pl.Series(name, cells, pl.String)
+    if types and all(issubclass(each, float | Decimal) for each in types):
+        return pl.Series(name, values.astype(np.float64))
+    if types <= {str}:
+        with suppress(UnicodeEncodeError):
+            return pl.Series(name, cells, pl.String)
+    return _spelt(name, cells)
 
 
 def _from_lists(name: str, cells: list[Any]) -> pl.Series:
@@ -134,4 +139,14 @@ def _from_lists(name: str, cells: list[Any]) -> pl.Series:
         lists = [np.asarray(cell, np.float64) if np.ndim(cell) else None for cell in cells]
         return pl.Series(name, lists, pl.List(pl.Float64))
     except (TypeError, ValueError):
-        return pl.Series(name, [cell if cell is None else str(cell) for cell in cells], pl.String)
+        return _spelt(name, cells)
+
+
+def _spelt(name: str, cells: list[Any]) -> pl.Series:
+    """Mixed objects are read as a file's cells are."""
+    return pl.Series(name, [c if c is None else _encodable(str(c)) for c in cells], pl.String)
+
+
+def _encodable(text: str) -> str:
+    """Spell out half an emoji, which a text cut short can end in and polars cannot hold."""
+    return text.encode(errors="backslashreplace").decode()

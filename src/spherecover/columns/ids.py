@@ -9,14 +9,24 @@ from spherecover.columns.spelling import fold_name
 
 FEW_VALUES = 20
 
+_NUMBERED = "row|record|serial|sample|specimen|subject|patient|customer|user|order|invoice|case"
 _ID_NAME = re.compile(
-    r"(^|\W)(id|uuid|guid|identifier)$|^id\W|(编号|序号|番号)$"
-    r"|^(|#|№|index|idx|row|rowid|row ?names?|unnamed\W*\d+)$"
-    r"|^(row|record|serial|sample|specimen|subject|patient|customer)\W?(number|num|no|nr|#)\.?$"
+    r"(^|\W)(id|uuid|guid|identifier)( ?\(.*\))?$|^id\W|(编号|序号|番号)$"
+    r"|^(|#|№|index|idx|row|row ?names?|unnamed\W*\d+|index level \d+)$"
+    rf"|^({_NUMBERED})\W*(id|number|num|no|nr|#)\W*$"
 )
-_SERIAL_NAME = re.compile(r"(^|\W)(number|num|no|nr|serial|key|code|ref|#)\.?$")
-_QUANTITY_NAME = re.compile(r"\b(age|year|month|week|day|date|time|rank|score)s?\b|\(.+\)$")
-_CODE = re.compile(r"(?:[!-~]+ )?[!-/:-~]*[0-9][!-~]*")  # a word with a digit, perhaps the second
+_SERIAL_NAME = re.compile(
+    r"(^|\W)(number|num|no|nr|serial|key|code|ref|#|sku|barcode|phone|order|invoice|ticket)\.?$"
+    r"|nummer$|^(num[eé]ro|número|номер)\b"
+)
+_QUANTITY_NAME = re.compile(
+    r"\b(age|year|month|week|day|hour|minute|date|time|rank|score|temperature|wavelength|depth"
+    r"|height|length|weight|distance|dose|price)s?\b|\(.+\)$"
+)
+_CODE = re.compile(
+    r"(?:[!-~]+ )?[!-/:-~]*[0-9][!-~]*"  # a word with a digit, perhaps the second
+    r"|[^\s@]+@[^\s@]+\.\w+|[-+()\d ]{7,}"  # an e-mail address, a telephone number
+)
 
 
 def named_id(name: str, distinct: int, rows: int) -> str:
@@ -42,13 +52,14 @@ def counter(name: str, distinct: np.ndarray, counts: np.ndarray) -> str:
     # Runs from 1 make a staircase of counts that only falls. Allow for a few lost rows.
     staircase = np.maximum.accumulate(counts[::-1])
     runs, lost = staircase[-1], staircase.sum() - rows + span - len(distinct)
-    if span >= (10 if runs == 1 else max(32, 10 * runs)) and lost <= span / 8:
+    shortest = 4 if _SERIAL_NAME.search(_words(name)) else 10
+    if span >= (shortest if runs == 1 else max(32, 10 * runs)) and lost <= span / 8:
         return "counts up" if runs == 1 else "counts up in runs"
     return ""
 
 
 def share_of_codes(levels: Sequence[str]) -> float:
-    """The share of values such as "N12A1" or "Patient 7"."""
+    """The share of values such as "N12A1", "Patient 7" or "ann@example.com"."""
     return sum(_CODE.fullmatch(level) is not None for level in levels) / len(levels)
 
 

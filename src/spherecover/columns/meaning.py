@@ -1,24 +1,14 @@
 """What a typed column is for: a measurement, a category, free text, or an id to leave out."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
 from spherecover.columns.categories import MAX_LEVELS, level_counts
 from spherecover.columns.column import Column
 from spherecover.columns.ids import FEW_VALUES, counter, named_id, share_of_codes
-from spherecover.columns.spelling import fold, fold_name
+from spherecover.columns.spelling import TEXT_TYPES, fold
 
 _MANY_VALUES = 10_000
-
-
-def earlier_output(names: Sequence[str]) -> set[str]:
-    """The columns that an earlier run added. They count only as a full set of three."""
-    folded = {fold_name(name): name for name in names}
-    suffixes = [name.removeprefix("predicted") for name in folded if name.startswith("predicted")]
-    sets = [[stem + end for stem in ("predicted", "confidence", "status")] for end in suffixes]
-    return {folded[name] for trio in sets if folded.keys() >= set(trio) for name in trio}
 
 
 def describe(cells: pl.Series, keep_constant: bool) -> Column:
@@ -28,7 +18,7 @@ def describe(cells: pl.Series, keep_constant: bool) -> Column:
         return Column(name, "ignored", "empty")
     if dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean:
         return _describe_values(cells, keep_constant)
-    if dtype in (pl.String, pl.Categorical, pl.Enum):
+    if dtype in TEXT_TYPES:
         return _describe_words(cells, keep_constant)
     if isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_numeric():
         return Column(name, "embedding", "lists of numbers")

@@ -1,27 +1,28 @@
 """Numbers as people write them."""
 
+import numpy as np
 import polars as pl
 
 from spherecover.columns.column import COMMA, POINT, Column
 
-_CODES = r"usd|eur|gbp|chf|jpy|cny|inr|kr\.?|zł|kč|руб\.?|元|円|원"
+FRACTION = r"(?:0|\d{4,}|\d+(?![.,]\d{3}\b))([.,])\d+"
+"""A number whose mark cannot separate thousands."""
+
+_CODES = r"usd|eur|gbp|chf|jpy|cny|inr|aud|cad|sek|nok|dkk|pln|(?:kr|rs|руб)\.?|zł|kč|元|円|원"
 _CURRENCY = rf"[a-z]{{0,2}}\p{{Sc}}|^(?:{_CODES}) |(?:{_CODES})$"
-_UNIT = r"^[^\p{L}]*\d ?([\p{L}°][\p{L}°/.]{0,7})$"
+_WITH_UNIT = r"^([^\p{L}]*\d) ?((?:sq )?[\p{L}°][\p{L}°/.]{0,7}|[\p{L}/]{0,5}m[23])$"
 
 
 def without_unit(cells: pl.Series, column: Column) -> tuple[pl.Series, tuple[str, ...]]:
     """Strip the unit that most cells have, or that the fitted ones had. Return it too."""
-    units = cells.str.extract(_UNIT)
+    numbers, units = cells.str.extract_groups(_WITH_UNIT).struct.unnest()
+    units = units.str.replace(r"^(\p{L}{3,})s$", "$1")  # "1 month" beside "2 months"
     if column.width:
-        return cells.zip_with(~units.is_in(column.conventions).fill_null(False), _cut(cells)), ()
+        return numbers.zip_with(units.is_in(column.conventions).fill_null(False), cells), ()
     unit = units.mode().sort()[0]
     if unit is None or 2 * (units == unit).sum() <= len(cells):
         return cells, ()
-    return _cut(cells).set(units.ne_missing(unit), "?"), (unit,)  # "300" beside "5k" is no number
-
-
-def _cut(cells: pl.Series) -> pl.Series:
-    return cells.str.replace(r"\D+$", "")
+    return numbers.set(units.ne_missing(unit), "?"), (unit,)  # "300" beside "5k" is no number
 
 
 def read_numbers(cells: pl.Series) -> pl.DataFrame:
@@ -63,5 +64,9 @@ def likely_mark(cells: pl.Series) -> str:
     # A format keeps trailing zeros in all of its numbers or in none: "1,250" beside "980" groups.
     padded = cells.filter(marked).str.contains(r"[.,]\d\d0").any()
     if padded and cells.filter(~marked).str.contains("[1-9]").any():
-        return POINT if commas else COMMA
+        if commas:
+            return POINT
+        # But "1.250" beside "2" may as well be a measurement beside one that was typed in.
+        sizes = cells.str.extract(r"(\d+)").cast(pl.Float64).to_numpy()
+        return COMMA if np.nanmax(sizes[~marked]) > 30 * sizes[marked].min() else ""
     return POINT if not commas or cells.str.contains(r"^\W?[$£¥₹]").any() else ""

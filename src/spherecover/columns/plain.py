@@ -6,14 +6,14 @@ from datetime import datetime
 import polars as pl
 
 from spherecover.columns.column import COMMA, POINT, Column
+from spherecover.columns.numbers import FRACTION
 from spherecover.columns.spelling import MISSING, TRUTH
 
 _HEAD = 100
 _MARKERS = [*MISSING, *(marker.upper() for marker in MISSING)]
 _NUMBER = re.compile(r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$", re.MULTILINE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?)?$", re.MULTILINE)
-# A fraction that cannot be a group of thousands.
-_FRACTION = re.compile(r"^-?(?:0|\d{4,}|\d+(?=[.,](?!\d{3}$)))([.,])\d+$", re.MULTILINE)
+_FRACTION = re.compile(rf"^-?{FRACTION}$", re.MULTILINE)
 
 
 def read_plain(
@@ -36,7 +36,7 @@ def read_plain(
             cast = pl.col(key).str.to_datetime(
                 f"%F{time}", time_unit="us", strict=False, cache=False
             )
-            cast = pl.when(cast >= datetime(1500, 1, 1)).then(cast)
+            cast = pl.when(cast.is_between(datetime(1500, 1, 1), datetime(2299, 12, 31))).then(cast)
         elif column.kind in ("", "number", "boolean") and _NUMBER.search(head):
             fraction = _FRACTION.search(head)
             marks[key] = "" if fraction is None else POINT if fraction[1] == "." else COMMA

@@ -9,9 +9,9 @@ from scipy import sparse
 
 from spherecover.columns.categories import learn_levels
 from spherecover.columns.cells import read_cells
-from spherecover.columns.column import Column, declared_columns, listed
+from spherecover.columns.column import PERCENT, Column, declared_columns, listed
 from spherecover.columns.features import (
-    as_text,
+    as_cells,
     encode_frame,
     encode_lists,
     encode_sparse,
@@ -20,14 +20,15 @@ from spherecover.columns.features import (
     unit_rows,
 )
 from spherecover.columns.frames import (
-    Table,
+    AnyTable,
     array_frame,
     array_names,
     as_table,
     is_frame,
     plain_values,
 )
-from spherecover.columns.meaning import as_numbers, describe, earlier_output
+from spherecover.columns.leaks import leaks
+from spherecover.columns.meaning import as_numbers, describe
 from spherecover.columns.reduction import WIDE, learn_sparse, project
 from spherecover.columns.spelling import find_names
 from spherecover.columns.text import learn_text
@@ -49,7 +50,7 @@ class Schema(NamedTuple):
     owners : ndarray of shape (n_features,)
         For each feature, the position of its column in ``columns``.
     numeric : bool
-        Whether the features are just the input's columns, all of them numbers.
+        Whether the features are just the input's columns, all of them plain numbers.
     """
 
     columns: tuple[Column, ...]
@@ -78,7 +79,7 @@ def learn_schema(
     scale : bool or "unit"
         False keeps the geometry of the features, and "unit" gives each row length 1.
     rows : ndarray, optional
-        The rows from which levels and n-grams are learnt. Kinds always come from all rows.
+        The labelled rows, if levels and n-grams are to be learnt from them alone.
     codes : ndarray of shape (n_rows,), optional
         The rows' classes, or -1. With many labels, text and wide sparse rows gain class scores.
 
@@ -96,6 +97,7 @@ def learn_schema(
     scale = scale if isinstance(scale, str) else bool(scale)
     table = as_table(X)
     n_inputs = table.shape[1]
+    labeled = _labeled(table.shape[0], rows, codes)
     chosen = slice(None) if rows is None else rows
     codes = codes[chosen] if codes is not None and scale is True else None
     if isinstance(table, sparse.csr_array) and n_inputs > WIDE:
@@ -105,7 +107,7 @@ def learn_schema(
         reason = f"{n_inputs:,} sparse columns"
         columns = [Column("X", "embedding", reason, projection.width, projection=projection)]
     elif isinstance(table, pl.DataFrame) or kinds:
-        frame, columns = _described(table, kinds, scale)
+        frame, columns = _described(table, kinds, scale, labeled)
         columns = [_completed(*pair, chosen, codes) for pair in zip(frame, columns, strict=True)]
     else:
         columns = [Column(name, "number", width=1) for name in array_names(n_inputs)]
@@ -116,24 +118,28 @@ def learn_schema(
             f"No usable column is left ({unused}). To use one all the same, declare its kind "
             "with --column (in Python, columns=)."
         )
-    numeric = all(column.kind == "number" for column in columns)
+    numeric = all(c.kind == "number" and PERCENT not in c.conventions for c in columns)
     return Schema(tuple(columns), is_frame(X), n_inputs, scale, owners, numeric)
 
 
+def _labeled(n_rows: int, rows: np.ndarray | None, codes: np.ndarray | None) -> np.ndarray:
+    labeled = np.zeros(n_rows, bool) if codes is None else codes >= 0
+    if rows is not None:
+        labeled[rows] = True
+    return labeled
+
+
 def _described(
-    table: Table, kinds: Mapping[Any, str] | None, scale: bool | str
+    table: AnyTable, kinds: Mapping[Any, str] | None, scale: bool | str, labeled: np.ndarray
 ) -> tuple[pl.DataFrame, list[Column]]:
     """Return the table as a typed frame, and the kind of each column."""
     if not isinstance(table, pl.DataFrame):  # an array holds numbers, unless declared otherwise
         frame = array_frame(table)
         known = declared_columns(frame.columns, kinds)
         return frame, [known.get(name) or Column(name, "number") for name in frame.columns]
-    frame = table
-    known = {
-        name: Column(name, "ignored", "an earlier run's output")
-        for name in earlier_output(frame.columns)
-    } | declared_columns(frame.columns, kinds)
-    frame, conventions = read_cells(frame, known)
+    known = {name: Column(name, "ignored", why) for name, why in leaks(table, labeled).items()}
+    known |= declared_columns(table.columns, kinds)
+    frame, conventions = read_cells(table, known)
     # A constant coordinate is part of a kept geometry, and rows that are all equal can still vote.
     columns = [known.get(cells.name) or describe(cells, scale is not True) for cells in frame]
     if all(column.kind == "constant" for column in columns):
@@ -154,10 +160,10 @@ def _completed(
     if column.kind == "embedding":
         return column._replace(width=list_width(cells))
     if column.kind == "category":
-        levels = learn_levels(as_text(cells[rows])) or ("",)
+        levels = learn_levels(as_cells(cells[rows])) or ("",)
         return column._replace(width=len(levels), levels=levels)
     if column.kind == "text":
-        projection = learn_text(as_text(cells[rows]), codes)
+        projection = learn_text(as_cells(cells[rows]), codes)
         return column._replace(width=projection.width, projection=projection)
     return column
 
@@ -183,7 +189,7 @@ def encode(schema: Schema, X: Any) -> np.ndarray:
     return unit_rows(matrix) if schema.scale == "unit" else matrix
 
 
-def _matched(schema: Schema, X: Any) -> Table:
+def _matched(schema: Schema, X: Any) -> AnyTable:
     """Bring X to the fitted form: a matrix of the input, or a frame of the columns in use."""
     names = [column.name for column in schema.columns] if is_frame(X) else None
     if names and schema.numeric and (values := plain_values(X, names)) is not None:

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 import polars as pl
 
+TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
+
+SHEET_ERRORS = ("#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 MISSING = [
     *("", "?", "-", "--", "---", "–", "—", ".", "..", "..."),
     *("na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "none", "\\n", "missing"),
-    *("#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+    *SHEET_ERRORS,
 ]
 """Folded cells that stand for no value."""
 
@@ -48,9 +51,10 @@ def ascii_digits(text: pl.Series) -> pl.Series:
     return text.str.replace_many(_DIGITS | _SIGNS)
 
 
-def fold_cell(cell: str) -> str:
+def fold_cell(cell: str, keep_case: bool = False) -> str:
     """Do for one string what ``fold`` does for many."""
-    folded = unicodedata.normalize("NFKC", cell).upper().lower()
+    folded = unicodedata.normalize("NFKC", cell)
+    folded = folded if keep_case else folded.upper().lower()
     if not folded.isprintable():
         folded = "".join(char for char in folded if unicodedata.category(char) != "Cf")
     return " ".join(folded.split())
