@@ -60,6 +60,11 @@ FORMS = {
     "comments above": lambda text: "# Exported: 2024-09-08\n# By: field team, winter\n" + text,
     "group names above": lambda text: "What,Where,Sizes,,,,,\n" + text,
     "empty rows": lambda text: text.replace("\n", "\n\n", 3).replace("\n", "\n  \n,,,,,,,\n", 9),
+    "a row of units": lambda text: text.replace("\n", "\n,,mm,mm,mm,g,,\n", 1),
+    "a ruled line": lambda text: text.replace("\n", "\n" + ",".join(["-----"] * 8) + "\n", 1),
+    "two files joined": lambda text: text.replace("2008\n", f"2008\n\ufeff{text.split()[0]}\n", 1),
+    "settings above": lambda text: "Scale,XR 7\nspecies,all\n\n" + text,
+    "end-of-file mark": lambda text: text + "\x1a",
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "mixed line ends": lambda text: text.replace("\n", "\r\n", 50).replace("2009\n", "2009\r"),
@@ -95,7 +100,8 @@ WORDINGS = {
 
 def answers(result):
     assert result.status == 0, result.err
-    return pl.read_parquet("out.parquet").select("predicted", "confidence", "status").rows()
+    written = pl.read_parquet("out.parquet").drop_nulls("status")
+    return written.select("predicted", "confidence", "status").rows()
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -166,12 +172,24 @@ def test_a_row_of_totals_is_kept_and_is_no_class(label):
 
 @pytest.mark.parametrize(
     "footer",
-    ["```", "Source: our survey", "\nCounted in spring\nand again", "Total,12,3\n* rounded"],
+    [
+        "```",
+        "(3 rows)",
+        ",Total,3",
+        "Mean,4,1\nStd Dev,3,0",
+        "Source: our survey",
+        "\nCounted in spring\nand again",
+        "Total,12,3\n* rounded",
+    ],
 )
 def test_notes_under_the_table_are_kept_and_are_no_class(label, footer):
     result = label(f"kind,x,y\na,1,1\nb,9,1\n,2,1\n{footer}\n")
     assert result.column("status")[3:] == [""] * len(footer.strip().splitlines())
     assert "2 classes" in result.err
+
+
+def test_a_last_row_named_max_is_data(label):
+    assert "" not in label("name,x,kind\nAnn,1,a\nBo,9,b\nMax,2,\n").column("status")
 
 
 def test_texts_still_to_label_are_no_notes(label):
@@ -242,6 +260,10 @@ def test_excel_cells_come_back_in_their_types(label):
         ("id,kind\n1,a\n2,b\n3,\n", ["No usable column"]),
         ("x,kind\n1,a\n\n2,5,b\n", ["row 4 has 3 cells"]),
         ('x,kind\n1,a\n2,"b\n3,a\n4,b\n', ["row 3", "quote"]),
+        ('x,kind\n1,"say "hi" now"\n2,b\n', ["row 2", "quote"]),
+        ("kind\na\nb\n", ["only the target"]),
+        ('[{"x": 1, "kind": "a"}]', ["JSON"]),
+        ("<html><table>", ["HTML"]),
         ("x,kind\n1,a\ninf,b\n3,\n", ["Row 3", "'x'"]),
         (gzip.compress(b"x,kind\n1,a\n" * 99)[:-9], ["Cannot read data.csv"]),
         (b"PK\x03\x04 and no more", ["Cannot read data.csv"]),
@@ -263,3 +285,54 @@ def test_a_missing_file_and_bad_options(label):
     label(table, "--column", "x=colour").refused("'colour'", "'category'")
     label(table, "--ignore", "kind").refused("is the target")
     assert label(table, "--min-confidence", "90").status == 2
+
+
+def test_a_surveys_questions_are_kept_and_are_no_class(label):
+    top = 'q1,q2,kind\nHow tall?,How old?,Which kind?\n{"Id":"Q1"},{"Id":"Q2"},{"Id":"Q3"}\n'
+    result = label(top + "1,1,a\n9,8,b\n2,1,\n", "-o", "out.xlsx")
+    assert "2 rows of units" in result.err
+    rows = list(openpyxl.load_workbook("out.xlsx").active.values)
+    assert [row[0] for row in rows] == ["q1", "How tall?", '{"Id":"Q1"}', 1, 9, 2]
+    assert [row[3] for row in rows] == ["predicted", None, None, "a", "b", "a"]
+
+
+def test_a_first_row_of_data_is_no_subheader(label):
+    body = "1,1,a\n9,8,b\n2,1,\n" * 20
+    assert label("x,y,kind\nNA,?,a\n" + body).column("status")[0] == "given"
+    label("x,y,kind\noops,1,a\n" + body).refused("Row 2", "'oops'")
+    label("x,y,kind\nND,ND,a\n" + body + "ND,ND,b\n").refused("Row 2", "'ND'")
+
+
+def test_a_merged_cell_holds_for_all_its_rows(label):
+    rows = [[], [None, "x", "kind"], *([None, x, None] for x in (1, 2, 8, 9, 9.5))]
+    book = openpyxl.load_workbook(io.BytesIO(workbook({"Birds": rows})))
+    book["Birds"]["C3"], book["Birds"]["C6"] = "a", "b"
+    book["Birds"].merge_cells("C3:C5")
+    book.save("data.xlsx")
+    result = label(None, name="data.xlsx")
+    assert result.column("predicted") == ["a", "a", "a", "b", "b"]
+    assert result.column("status").count("given") == 4
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        *[("cp1253", "κόκκινο μικρό"), ("cp1254", "kırmızı küçük"), ("cp1256", "أحمر صغير")],
+        *[("cp1252", "café thé"), ("cp932", "東京 あか"), ("cp949", "서울 빨강")],
+        *[("gb18030", "男 女"), ("utf-8", "é 好")],
+    ],
+)
+def test_a_few_words_among_numbers_show_their_code_page(label, encoding, words):
+    text = "x,kind\n" + "1.37,{}\n9.25,{}\n".format(*words.split()) * 70
+    label(text.encode(encoding), "-o", "out.parquet")
+    assert pl.read_parquet("out.parquet")["kind"].to_list() == words.split() * 70
+
+
+def test_garbled_names_point_to_the_encoding(label):
+    content = "x,Größe\n1,süß\n9,b\n".encode("mac_roman")
+    label(content, target="Größe").refused("no column 'Größe'", "--encoding")
+
+
+def test_an_archive_is_no_workbook(label):
+    np.savez("data.npz", x=[1])
+    label(None, name="data.npz").refused("Unpack it")

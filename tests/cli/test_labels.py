@@ -38,6 +38,7 @@ def test_spellings_merge_under_the_commonest(label):
 def test_markers_of_no_label(label):
     assert given(label(table("a", "b", "?", "NA", "N/A"))) == ["a", "b", None, None, None]
     assert given(label(table("a", "b", "?", "N/A", ""))) == ["a", "b", None, None, None]
+    assert given(label(table("a", "b", "<NA>", "#REF!", "\\N"))) == ["a", "b", None, None, None]
     regions = table("EU", "NA", "")
     label(regions).refused("'NA'", "--unlabeled")
     assert given(label(regions, "--unlabeled", "")) == ["EU", "NA", None]
@@ -53,6 +54,11 @@ def test_minus_one(label):
 
 def test_measurements_are_no_target(label, penguins):
     label(penguins, target="bill_depth_mm").refused("'bill_depth_mm'", "measurements")
+    label(table(*(f"${price}.25" for price in range(30)))).refused("measurements")
+
+
+def test_a_letter_is_one_class_in_either_unicode_form(label):
+    assert given(label(table("é", "é", "e\u0301", "É"))) == ["é", "é", "é", "É"]
 
 
 @pytest.mark.parametrize(

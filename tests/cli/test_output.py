@@ -169,3 +169,33 @@ def test_a_late_error_names_its_row_and_leaves_no_file(run, label, small_blocks,
     Path("new.csv").write_text("x,note\n" + "1.5,n\n" * 900 + "oops,n\n")
     run("predict", "model.npz", "new.csv", "-o", output).refused("Error: Row 902", "'oops'")
     assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "model.npz", "new.csv"]
+
+
+@pytest.mark.parametrize("cells", [("1,250", "980"), ("1.250", "980")])
+def test_thousands_do_not_become_fractions_in_excel(label, cells):
+    label("x\tkind\n{}\ta\n{}\tb\n".format(*cells), "-o", "out.xlsx")
+    assert [row[0] for row in openpyxl.load_workbook("out.xlsx").active.values] == ["x", *cells]
+
+
+def test_dates_and_thousands_do_not_hide_a_decimal_comma(label):
+    result = label("day;n;x;kind\n25.03.2021;1.250;0,5;a\n26.03.2021;2.100;7,5;b\n")
+    assert result.column("confidence", ";") == ["1,0", "1,0"]
+
+
+def test_images_and_durations_can_be_written_as_text(label):
+    spans = [dt.timedelta(hours=30), dt.timedelta(seconds=61.5)]
+    frame = pl.DataFrame({"image": [{"bytes": b"\xff"}, None], "took": spans, "kind": ["a", "b"]})
+    frame.write_parquet("data.parquet")
+    result = label(None, name="data.parquet")
+    assert result.column("image") == ['{"bytes": "ff"}', ""]
+    assert result.column("took") == ["30:00:00", "0:01:01.500000"]
+
+
+def test_the_summary_fits_a_terminal_and_names_what_was_saved(label):
+    names = [f"the length of part {i}" for i in range(9)]
+    text = ",".join([*names, "kind"]) + "\n" + "1.5," * 9 + "a\n" + "2.5," * 9 + "b\n"
+    account = label(text, "--save", "model.npz").err
+    lines = [line for line in account.splitlines() if "part" in line]
+    assert max(map(len, lines)) <= 80
+    assert all(repr(name) in account for name in names)
+    assert "Saved the model as model.npz" in account

@@ -1,5 +1,6 @@
 """The account of a run: how the file was read, and what was written."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from spherecover.tables.table import Layout
 
 _MOST_NOTES = 10
+_WIDTH = 80
 _STATUSES = {
     "given": "had a label",
     "covered": "inside covers of one class",
@@ -22,15 +24,15 @@ _STATUSES = {
 }
 
 
-def describe_file(path: Path, n_rows: int, layout: "Layout", footer_rows: int) -> str:
+def describe_file(path: Path, n_rows: int, layout: "Layout", note_rows: int) -> str:
     """Say what was read, with all that is not plain about the file."""
     remarks = [f"sheet {layout.sheet!r}"] if layout.sheet else []
     if layout.dialect and not layout.dialect.encoding.startswith("utf-8"):
         remarks.append(f"encoding {layout.dialect.encoding}")
     if layout.header_row > 1:
         remarks.append(f"header in row {layout.header_row}")
-    if footer_rows:
-        remarks.append(f"{counted(footer_rows, 'row')} of totals or notes under the table")
+    if note_rows:
+        remarks.append(f"{counted(note_rows, 'row')} of units, totals or notes set aside")
     name = "standard input" if path == Path("-") else path.name
     aside = f" ({'; '.join(remarks)})" if remarks else ""
     return f"Read {counted(n_rows, 'row')} from {name}{aside}."
@@ -39,14 +41,15 @@ def describe_file(path: Path, n_rows: int, layout: "Layout", footer_rows: int) -
 def describe_dataset(path: Path, dataset: "Dataset") -> Iterator[str]:
     """Say what was read, and what was made of the labels."""
     table, labels = dataset.table, dataset.y.drop_nulls()
-    yield describe_file(path, len(table.rows), table.layout, len(table.footer))
+    yield describe_file(path, len(table.rows), table.layout, table.note_rows)
     yield from describe_labels(labels.name, len(labels), labels.n_unique(), dataset.notes)
 
 
 def describe_labels(target: str, n_labeled: int, n_classes: int, notes: list[str]) -> Iterator[str]:
     """Count the labels, and say where they were not taken as typed."""
     classes = counted(n_classes, "class", "classes")
-    yield f"Labels in {target!r}: {counted(n_labeled, 'row')}, {classes}."
+    if n_labeled:
+        yield f"Labels in {target!r}: {counted(n_labeled, 'row')}, {classes}."
     yield from (f"  {note}" for note in notes[:_MOST_NOTES])
     if len(notes) > _MOST_NOTES:
         yield f"  And {len(notes) - _MOST_NOTES:,} more of the kind."
@@ -61,8 +64,20 @@ def describe_columns(schema: "Schema") -> Iterator[str]:
     for column in schema.columns:
         (used[column.kind] if column.width else unused[column.reason]).append(column.name)
     yield "Columns (--column and --ignore overrule):"
-    yield from (f"  {kind:<10} {listed(names)}" for kind, names in used.items())
+    for kind, names in used.items():
+        yield from _wrapped(f"  {kind:<10}", listed(names))
     yield from (f"  {'not used':<10} {listed(names)}: {why}" for why, names in unused.items())
+
+
+def _wrapped(lead: str, names: str) -> Iterator[str]:
+    """Break a list of quoted names between two of them, never inside one."""
+    line = lead
+    for name in re.split(r"(?<=['\"],) ", names):
+        if len(line) > len(lead) and len(line) + len(name) >= _WIDTH:
+            yield line
+            line = " " * len(lead)
+        line += f" {name}"
+    yield line
 
 
 def describe_answers(tally: "Tally", min_confidence: float, output: Path | None) -> Iterator[str]:

@@ -71,4 +71,6 @@ def label(
         *describe_columns(model.schema_),
         *describe_answers(tally, min_confidence, output),
         *describe_summary(summary, dataset.table),
+        *([f"Saved the model as {save}."] if save else []),
+        *([f"Saved the report as {report}."] if report else []),
     )

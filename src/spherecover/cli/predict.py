@@ -45,6 +45,6 @@ def predict(
             load(model), path, output, min_confidence=min_confidence, sheet=sheet, encoding=encoding
         )
     say(
-        describe_file(path, tally.statuses.total(), tally.layout, tally.footer_rows),
+        describe_file(path, tally.statuses.total(), tally.layout, tally.note_rows),
         *describe_answers(tally, min_confidence, output),
     )

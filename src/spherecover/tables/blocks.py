@@ -24,6 +24,8 @@ from spherecover.tables.table import Frames, Table
 
 FilePath = str | os.PathLike[str]
 
+_MARKUP = re.compile(rb'(?i)(\xef\xbb\xbf)?\s*(<(html|!doctype|\?xml|table)\b|\[?\s*\{\s*")')
+
 
 def read_blocks(
     path: FilePath,
@@ -61,6 +63,8 @@ def _read_format(
         return read_parquet(file, whole)
     if start.startswith(b"\x93NUMPY"):
         return read_npy(file)
+    if _MARKUP.match(start):
+        raise InputError("it is HTML, XML or JSON. Save it as CSV, Excel or Parquet.")
     return read_csv(file, wanted, encoding)
 
 
@@ -81,8 +85,8 @@ def _naming(name: str) -> Iterator[None]:
         pl.exceptions.PolarsError,
         zipfile.BadZipFile,
         zlib.error,
-    ) as e:
-        cause = f"{str(e).splitlines()[0].rstrip('.')}."
+    ) as error:
+        cause = f"{str(error).splitlines()[0].rstrip('.')}."
     else:
         return
     raise InputError(f"Cannot read {name}: {cause}") from None

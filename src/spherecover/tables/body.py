@@ -1,33 +1,41 @@
-"""The rows of data, apart from the gaps, totals and footnotes that people put among them."""
+"""The rows of data, apart from the gaps, units, totals and footnotes that people put among them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from spherecover.columns.spelling import MISSING, fold_cell
 from spherecover.errors import InputError
+from spherecover.tables.header import NUMBER
 from spherecover.tables.table import Table, as_text
 
+_DEEPEST = 2  # rows of a subheader
 _LONGEST_FOOTER = 10
+_PADDING = " \ufeff"
+_FILLER = r"^[\s\x00\x1a]*$|^\s*:?-{3,}:?\s*$"
 _TOTAL = re.compile(
-    r"(?i)\s*((grand )?totals?|totale|totaal|sum|summe|gesamt|итого|всего|合计|总计|合計|합계)"
-    r"[:：\s]*"
+    r"(?i)\s*((grand )?totals?|totale|totaal|sum|summe|gesamt|итого|всего|合计|总计|合計|합계"
+    r"|mean|average|avg|median|mittelwert|moyenne|平均值?)[:：\s]*"
 )
-_NOTE = re.compile(r"(?i)```|\*|(sources?|notes?|注|来源)\s*[:：]")
+_STATISTIC = re.compile(r"(?i)s\.?d\.?|std?\.? ?dev\.?|min|max|count")  # or a state, or a name
+_NOTE = re.compile(r"(?i)```|\*|\(\d+ rows?\b|(sources?|notes?|注|来源)\s*[:：]")
 _WORD = re.compile(r"[^\W\d]{2}")
 
 
 def data_rows(blocks: Iterable[Table]) -> Iterator[Table]:
-    """Leave out empty rows, and set the last block's footer apart."""
+    """Leave out rows that hold nothing, and set the subheader and the footer apart."""
     held = None
-    for block in map(_without_empty_rows, blocks):
-        if held is not None and len(block.rows) <= _LONGEST_FOOTER:
+    for block in map(_without_fillers, blocks):
+        if held is None:
+            held = _without_subheader(block) if len(block.rows) else None
+        elif len(block.rows) <= _LONGEST_FOOTER:
             held = join([held, block])
-        elif len(block.rows):
-            if held is not None:
-                yield held
+        else:
+            yield held
             held = block
     if held is None:
         raise InputError("The table has a header, but no rows.")
@@ -40,6 +48,7 @@ def join(blocks: Iterable[Table]) -> Table:
     return blocks[-1]._replace(
         cells=pl.concat([block.cells for block in blocks], rechunk=False),
         rows=np.concatenate([block.rows for block in blocks]),
+        subheader=blocks[0].subheader,
     )
 
 
@@ -48,38 +57,85 @@ def _is_typed_by_hand(table: Table) -> bool:
     return table.layout.dialect is not None or table.layout.sheet is not None
 
 
-def _without_empty_rows(table: Table) -> Table:
+def _without_fillers(table: Table) -> Table:
+    """Pass over empty rows, ruled lines, and the header again where two files were joined."""
     if not _is_typed_by_hand(table):
         return table
-    empty = np.arange(len(table.rows))
-    for column in sorted(table.cells, key=pl.Series.null_count):  # the fullest settles most rows
-        cells = column.gather(empty)
-        if cells.count():
-            empty = empty[(as_text(cells).str.strip_chars() == "").fill_null(True)]
-        if not len(empty):
-            return table
-    kept = np.delete(np.arange(len(table.rows)), empty)
+    header = {name: cell.strip(_PADDING) for name, cell in table.layout.header.items()}
+    fillers = _rows_where(table.cells, lambda text: text.str.contains(_FILLER))
+    if len(header) > 1 and any(map(_WORD.search, header.values())):
+        again = _rows_where(
+            table.cells, lambda text: text.str.strip_chars(_PADDING) == header[text.name]
+        )
+        fillers = np.union1d(fillers, again)
+    if not len(fillers):
+        return table
+    kept = np.delete(np.arange(len(table.rows)), fillers)
     return table._replace(cells=table.cells[kept], rows=table.rows[kept])
+
+
+def _rows_where(cells: pl.DataFrame, test: Callable[[pl.Series], pl.Series]) -> np.ndarray:
+    """Find the rows in which every cell passes a test."""
+    found = np.arange(len(cells))
+    for column in sorted(cells, key=pl.Series.null_count):  # the fullest settles most rows
+        found = found[test(as_text(column.gather(found)).fill_null(""))]
+        if not len(found):
+            break
+    return found
+
+
+def _without_subheader(table: Table) -> Table:
+    """Set apart units or questions: first rows with a word over two or more columns of numbers.
+
+    Such a row has no number there, and none of its words comes again, as "refused" would.
+    """
+    if not _is_typed_by_hand(table):
+        return table
+    sample = [c for c in table.cells[:30, :200] if c.dtype == pl.String]
+    texts = {c.name: [_value(cell) for cell in c.to_list()] for c in sample}
+    numeric = {name: cells for name, cells in texts.items() if _are_numbers(cells[_DEEPEST:])}
+
+    def is_subheader(row: int) -> bool:
+        words = [name for name, cells in numeric.items() if cells[row]]
+        return len(words) > 1 and not any(
+            re.match(r"\W*\d", numeric[name][row])
+            or (table.cells[name][_DEEPEST:] == table.cells[name][row]).any()
+            for name in words
+        )
+
+    depth = len(list(takewhile(is_subheader, range(_DEEPEST))))
+    cells = table.cells
+    return table._replace(cells=cells[depth:], rows=table.rows[depth:], subheader=cells[:depth])
+
+
+def _value(cell: str | None) -> str:
+    folded = fold_cell((cell or "")[:100])
+    return "" if folded in MISSING else folded
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    filled = list(filter(None, cells))
+    return len(filled) > 1 and all(map(NUMBER.fullmatch, filled))
 
 
 def _without_footer(table: Table) -> Table:
     """Cut off the last rows if each is a footnote or a row of totals."""
     cells, rows = table.cells, table.rows
-    if cells.dtypes[0] != pl.String:
-        return table
     end = len(rows)
     for start in range(len(rows) - 1, max(0, len(rows) - 1 - _LONGEST_FOOTER), -1):
-        first, *others = cells.row(start)
-        others = [cell for cell in others if cell is not None]
-        if first is None or (cells.to_series() == first).sum() > 1:
+        filled = {name: c for name, c in cells.row(start, named=True).items() if c is not None}
+        (name, *_), (first, *others) = filled, filled.values()
+        if not isinstance(first, str) or (cells[name] == first).sum() > 1:
             break
         if _is_totals(first, others):
             end = start
-        elif others:
+        elif _STATISTIC.fullmatch(first):
+            continue  # it goes only with a row of totals above it
+        elif others or name != cells.columns[0]:
             break
         elif _is_note(first, rows[start] > rows[start - 1] + 1) and _has_full_rows(cells[:start]):
             end = start  # with any lone cells under it: a note can run over several lines
-    return Table(cells[:end], rows[:end], table.layout, cells[end:])
+    return table._replace(cells=cells[:end], rows=rows[:end], footer=cells[end:])
 
 
 def _is_totals(first: str, others: list[Any]) -> bool:

@@ -19,6 +19,7 @@ from typing import BinaryIO, TextIO
 import chardet
 import polars as pl
 
+from spherecover.columns.numbers import FRACTION
 from spherecover.errors import InputError
 from spherecover.limits import MAX_LINE_CHARACTERS
 from spherecover.progress import stage
@@ -28,10 +29,12 @@ from spherecover.tables.table import Dialect, Frames, Layout
 BLOCK_CHARACTERS = 1 << 22
 _SAMPLE_SIZE = 1 << 18
 _SEPARATORS = ",;\t|"
+_FRACTION = re.compile(rf"(?<![\d.,]){FRACTION}(?![\d.,])")  # and no part of a date
 # What spreadsheets save. The more code pages compete, the more often a wrong one wins.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5", "cp932", "cp949"),
 )
 
 
@@ -60,11 +63,13 @@ def read_csv(file: BinaryIO, wanted: Collection[str], encoding: str | None) -> F
 
 
 def _detect_encoding(file: BinaryIO) -> str:
-    """Show the detector the first stretch of the file that is not plain ASCII."""
+    """Show the detector the first cells that are not plain ASCII: numbers would drown them."""
     while (sample := file.read(_SAMPLE_SIZE)) and sample.isascii() and b"\0" not in sample:
         pass
     if b"\0" not in sample:
         sample += file.readline(MAX_LINE_CHARACTERS)  # so as not to cut a character in two
+        cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", sample))
+        sample = b" ".join(cell for cell in cells if not cell.isascii())
     file.seek(0)
     found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
@@ -84,14 +89,14 @@ def _find_dialect(head: str, wanted: Collection[str], encoding: str) -> tuple[Di
     rows = _first_rows(head, Dialect(separator))
     _, *names = rows[find_header(rows, wanted)]
     newline = re.search(r"\r\n|\r|\n", re.sub(r'"[^"]*"', "", head))
-    commas, points = (len(re.findall(rf"\d{mark}\d+(?![.\d])", head)) for mark in (",", r"\."))
+    marks = _FRACTION.findall(head)
     dialect = Dialect(
         separator,
         newline[0] if newline else "\n",
         encoding,
         bom,
         announced=bool(hint),
-        decimal_comma=separator != "," and commas > points,
+        decimal_comma=separator != "," and marks.count(",") > marks.count("."),
         padded=f'{separator} "' in head and all(name.startswith(" ") for name in names),
     )
     return dialect, head
@@ -157,7 +162,7 @@ def _parse_strictly(block: str, schema: dict, separator: str) -> pl.DataFrame | 
     # polars takes the width, and any sign of compression, from the first line: give it one.
     source = (separator * (len(schema) - 1) + "\n" + block).encode()
     parse = partial(pl.read_csv, has_header=False, separator=separator, schema=schema)
-    if block.count('"') % 2 == 0:
+    if _is_well_quoted(block, separator):
         with suppress(pl.exceptions.PolarsError):
             return parse(source, null_values="")[1:]
     # Many programs write TSV with no quoting at all. Every line then has every tab.
@@ -165,6 +170,15 @@ def _parse_strictly(block: str, schema: dict, separator: str) -> pl.DataFrame | 
     if separator == "\t" and {line.count("\t") for line in lines} == {len(schema) - 1}:
         return parse(source, quote_char=None)[1:]
     return None
+
+
+def _is_well_quoted(block: str, separator: str) -> bool:
+    """polars would read ``"say "hi" now"`` without a word, and without its inner quotes."""
+    if '"' not in block:
+        return True
+    gap = rf"\x{ord(separator):02x}"
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{gap}\r\n]*)'
+    return pl.Series([block]).str.contains(rf"^(?:{cell}(?:{gap}|\r?\n))*{cell}$").item()
 
 
 def _checked(records: Iterable[list[str]], width: int, row: int) -> Iterator[list[str | None]]:
@@ -180,6 +194,6 @@ def _checked(records: Iterable[list[str]], width: int, row: int) -> Iterator[lis
             yield [cell or None for cell in record[:width]] + [None] * (width - len(record))
     except csv.Error:
         raise InputError(
-            f"a cell of row {row + 1} opens with a quote and does not end with one. "
+            f"a cell of row {row + 1} opens with a quote, and has none or too many after it. "
             "Put quotes around that cell, and double those inside it."
         ) from None

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
+from spherecover.columns.spelling import TEXT_TYPES
 from spherecover.errors import InputError
 from spherecover.tables.table import Dialect, as_text
 
@@ -36,7 +37,7 @@ def defuse(column: pl.Series) -> pl.Series:
     >>> defuse(pl.Series(["=SUM(A1)", "-1+A1", "-1", "+", "-ve"])).to_list()
     ["'=SUM(A1)", "'-1+A1", '-1', '+', '-ve']
     """
-    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+    if column.dtype not in TEXT_TYPES:
         return column
     text = column.cast(pl.String)
     runs = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)

@@ -4,6 +4,7 @@ import datetime as dt
 import io
 import zipfile
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from itertools import repeat
 from typing import Any, BinaryIO
 
@@ -12,6 +13,7 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -39,6 +41,8 @@ def _open_sheets(file: BinaryIO, sheet: str | None) -> dict[str, CalamineSheet]:
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         check_unpacked(unpacked, file.seek(0, io.SEEK_END))
+        if {"[Content_Types].xml", "content.xml"}.isdisjoint(archive.namelist()):
+            raise InputError("it is an archive, and no workbook. Unpack it first.")
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
     if sheet is not None and sheet not in book.sheet_names:
@@ -48,10 +52,11 @@ def _open_sheets(file: BinaryIO, sheet: str | None) -> dict[str, CalamineSheet]:
         for about in book.sheets_metadata
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
     ]
-    return {
-        name: book.get_sheet_by_name(name, load_merged_cells=False)
-        for name in ([sheet] if sheet else shown)
-    }
+    names = [sheet] if sheet else shown
+    try:
+        return {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
+    except MergedCellsNotSupported:
+        return {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
 
 
 def _find_table(sheets: dict[str, CalamineSheet], wanted: Collection[str]) -> tuple[Layout, list]:
@@ -61,10 +66,20 @@ def _find_table(sheets: dict[str, CalamineSheet], wanted: Collection[str]) -> tu
     }
     sheet = _choose_sheet(heads, wanted)
     top = find_header(heads[sheet], wanted)
-    first_row, _ = sheets[sheet].start or (0, 0)
+    first_row, first_column = sheets[sheet].start or (0, 0)
     layout = Layout(name_columns(heads[sheet][top]), first_row + top + 1, sheet=sheet)
     body = sheets[sheet].to_python(preserve_errors=True, empty_as_none=True)[top + 1 :]
+    with suppress(MergedCellsNotSupported):
+        for (row, column), (last_row, _) in sheets[sheet].merged_cell_ranges:
+            _fill_down(body, row - layout.header_row, last_row - row, column - first_column)
     return layout, body
+
+
+def _fill_down(body: list[list[Any]], row: int, count: int, column: int) -> None:
+    """A cell that is merged over several rows shows in each, but is stored in the first."""
+    if 0 <= row < len(body) and 0 <= column < len(body[row]):
+        for cells in body[row + 1 : row + 1 + count]:
+            cells[column] = body[row][column]
 
 
 def _choose_sheet(heads: dict[str, list[list[str]]], wanted: Collection[str]) -> str:

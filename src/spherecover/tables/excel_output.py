@@ -13,6 +13,8 @@ import polars as pl
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
+from spherecover.columns.column import POINT
+from spherecover.columns.numbers import likely_mark
 from spherecover.errors import InputError
 from spherecover.tables.table import Layout, as_text
 
@@ -94,9 +96,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
 def _values(column: pl.Series, layout: Layout) -> list[Any]:
     dtype = column.dtype
     if dtype.is_float():
-        shortest = column.cast(pl.String).cast(
-            pl.Float64
-        )  # of a float32, 0.1 and not 0.10000000149
+        shortest = column.cast(pl.String).cast(pl.Float64)  # a float32's 0.1, not 0.10000000149
         return [x if x is None or math.isfinite(x) else str(x) for x in shortest]
     if dtype.is_integer() or dtype.is_decimal():
         return [x if x is None or len(str(x)) <= _MOST_DIGITS else str(x) for x in column]
@@ -104,21 +104,25 @@ def _values(column: pl.Series, layout: Layout) -> list[Any]:
         return as_text(column).to_list()
     if dtype.is_temporal() or dtype == pl.Boolean:
         return column.to_list()
-    return _with_numbers(as_text(column), layout)
+    return _with_numbers(as_text(column), layout) if dtype != pl.Binary else [*as_text(column)]
 
 
 def _with_numbers(text: pl.Series, layout: Layout) -> list[Any]:
     """Turn a column's numbers from text into numbers, if the sheet can show each as typed.
 
-    A column with ``007``, or with both ``1.1`` and ``1.10``, stays text. So does one that its
-    own file stored as nothing but text.
+    A column with ``007``, with both ``1.1`` and ``1.10``, or in which ``1.250`` could be 1250
+    stays text. So does one that its own file stored as nothing but text.
     """
     mark = "," if layout.dialect and layout.dialect.decimal_comma else "."
     distinct = text.unique().drop_nulls()
-    typed = distinct.filter(distinct.str.contains("[0-9]"))
+    typed = distinct.filter(distinct.str.contains(r"^\W*[0-9]"))
     is_number = typed.str.contains(rf"^-?(0|[1-9][0-9]*)([{mark}][0-9]+)?$")
-    is_short = typed.str.count_matches("[0-9]") <= _MOST_DIGITS
-    if not (is_number & is_short).all() or (layout.dialect is None and len(typed) == len(distinct)):
+    is_number &= typed.str.count_matches("[0-9]") <= _MOST_DIGITS
+    if layout.sheet:  # its numbers were spelt in full when they were read
+        is_number |= typed.str.contains(r"^-?[0-9]+\.[0-9]{9,}$|^-?[1-9](\.[0-9]+)?e[-+][0-9]{2}$")
+    if not is_number.all() or (layout.dialect is None and len(typed) == len(distinct)):
+        return text.to_list()
+    if typed.str.contains(r"^-?(\d+|[1-9]\d{0,2}\.\d{3})$").all() and likely_mark(typed) != POINT:
         return text.to_list()
     numbers = {cell: _shown(cell.replace(",", ".")) for cell in typed}
     if len(set(numbers.values())) < len(numbers):
@@ -126,7 +130,10 @@ def _with_numbers(text: pl.Series, layout: Layout) -> list[Any]:
     return [numbers.get(cell, cell) for cell in text]
 
 
-def _shown(cell: str) -> _Shown:
-    number, decimals = _Shown(cell), cell.partition(".")[2]
+def _shown(cell: str) -> float:
+    decimals = cell.partition(".")[2]
+    if "e" in cell or (len(cell) < 8 and not decimals.endswith("0")):  # shows as typed anyway
+        return float(cell)
+    number = _Shown(cell)
     number.style = "0." + "0" * len(decimals) if decimals else "0"
     return number

@@ -11,7 +11,7 @@ from spherecover.errors import InputError
 from spherecover.limits import MAX_COLUMNS
 
 SEARCHED_ROWS = 200
-_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
 _PATTERN = re.compile(r"(?s)^(\*|\^.*\$)$")  # a name that polars takes for a choice of columns
 
 
@@ -29,17 +29,18 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int:
     spans = Counter((cells[0], cells[-1]) for cells in filled if cells)
     left, right = max(spans, key=lambda span: (spans[span], span[1] - span[0]))
 
-    def merit(i: int) -> tuple[int, bool, bool]:
+    def merit(i: int) -> tuple[int, bool, int, bool]:
         cells = filled[i]
         wide = 2 * len(cells) > right - left and cells[-1] >= right
-        return count_names(rows[i], wanted), wide, bool(cells)
+        names = count_names(rows[i], wanted)
+        return names, wide, cells[-1] if names else 0, bool(cells)
 
     return max(range(len(rows)), key=merit)
 
 
 def check_header(header: Sequence[str]) -> None:
     """Refuse a first row that is data. Whole numbers that count up, such as years, are names."""
-    if len(header) > 1 and all(_NUMBER.fullmatch(cell) for cell in header):
+    if len(header) > 1 and all(NUMBER.fullmatch(cell) for cell in header):
         counts = [int(cell) for cell in header if cell.isdecimal()]
         if len(counts) < len(header) or counts != sorted(set(counts)):
             raise InputError("its first row holds numbers, and not names. Add a header above it.")

@@ -34,7 +34,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 def first_bytes(file: BinaryIO) -> bytes:
     """Return the bytes that tell formats apart, and rewind."""
     file.seek(0)
-    start = file.read(8)
+    start = file.read(64)
     file.seek(0)
     return start
 

@@ -26,21 +26,22 @@ class Tally:
         Rows left blank for their low confidence.
     layout : Layout
         Of the input.
-    footer_rows : int
-        Rows of totals and footnotes that got no answer.
+    note_rows : int
+        Rows of units, totals and footnotes that got no answer.
     """
 
     statuses: Counter[str] = field(default_factory=Counter)
     withheld: int = 0
     layout: Layout = field(default_factory=lambda: Layout({}))
-    footer_rows: int = 0
+    note_rows: int = 0
 
     def count(self, answered: Table) -> Table:
         """Add a block that has its answers, and pass it on."""
         predicted, _, status = answered.cells[:, -3:]
         self.statuses.update(dict(status.value_counts().iter_rows()))
         self.withheld += predicted.null_count()
-        self.layout, self.footer_rows = answered.layout, len(answered.footer)
+        self.note_rows += answered.note_rows
+        self.layout = answered.layout
         return answered
 
 

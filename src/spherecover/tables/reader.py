@@ -71,7 +71,8 @@ def read_table(
         default ``?``, ``NA`` and ``N/A`` do.
     columns : dict, optional
         As for the estimators, such as ``{"zip": "category", "notes": "ignore"}``. ``X`` then
-        has these columns in their types, and lacks the ignored ones.
+        has these columns in their types, and lacks the ignored ones. No type says ``"text"``, or
+        that a number is no id: give those two to the estimator as well.
     sheet : str, optional
         Of a workbook. By default, the one that has the target.
     encoding : str, optional
@@ -130,14 +131,17 @@ def read_dataset(
     table = join(data_rows(read_blocks(path, wanted, sheet, encoding, whole=True)))
     header = table.layout.header
     find = find_column if labels or new_target else require_column
-    column = None if target is None else find(target, header)
+    with table.naming_rows():
+        column = None if target is None else find(target, header)
+        kinds = {require_column(name, header): kind for name, kind in (columns or {}).items()}
     if column is None:
         cells = pl.Series(target or "", dtype=pl.String).extend_constant(None, len(table.rows))
     else:
         cells = table.cells[column]
-    kinds = {require_column(name, header): kind for name, kind in (columns or {}).items()}
     if column in kinds:
         raise InputError(f"The column {column!r} is the target, and so is never a feature.")
+    if table.cells.columns == [column]:
+        raise InputError(f"The table has no column to learn from, only the target {column!r}.")
 
     y = given_labels(cells, unlabeled)
     skipped = np.zeros(len(y), bool)

@@ -7,13 +7,14 @@ from collections import defaultdict
 import polars as pl
 
 from spherecover.columns.column import listed
-from spherecover.columns.spelling import fold
+from spherecover.columns.numbers import read_numbers
+from spherecover.columns.spelling import SHEET_ERRORS, fold, fold_cell
 from spherecover.errors import InputError
 from spherecover.limits import MAX_CLASSES
 from spherecover.tables.table import as_text
 
-_NO_LABEL = ("?", "N/A", "n/a", "#N/A", "NaN", "nan")
-_PERHAPS_NO_LABEL = ("NA", "NULL")  # North America; a null result
+_NO_LABEL = ("?", "N/A", "n/a", "NaN", "nan", "<NA>", "\\N", *map(str.upper, SHEET_ERRORS))
+_PERHAPS_NO_LABEL = ("NA", "NULL", "null")  # North America; a null result
 MOST_SPELLINGS = 10 * MAX_CLASSES
 
 
@@ -77,12 +78,13 @@ def _class_key(spelling: str, folded: str) -> str:
         return spelling.removesuffix(".0")
     folded = re.sub(r"(?<=[^\W\d]{2})\.$", "", folded)
     # Case is all that tells the grades a and A, or the genotypes AA and Aa, apart.
-    return folded if len(set(folded)) > 1 else spelling
+    return folded if len(set(folded)) > 1 else fold_cell(spelling, keep_case=True)
 
 
 def _refuse_measurements(labels: pl.Series, spellings: pl.Series) -> None:
     """A few labels such as 1.1 and 1.10 are codes. Many, each on few rows, are measurements."""
-    numbers = spellings.str.replace(",", ".").cast(pl.Float64, strict=False)
+    with_point, with_comma = read_numbers(fold(spellings.head(1000)))
+    numbers = with_point.fill_null(with_comma)
     many = len(spellings) > max(8, math.sqrt(labels.count()))
     if many and not numbers.has_nulls() and (numbers != numbers.round()).any():
         raise InputError(

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from spherecover.atomic import atomic_write
+from spherecover.columns.leaks import ANSWERS
 from spherecover.columns.spelling import fold_name
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Decisions
@@ -25,7 +26,6 @@ from spherecover.tables.opening import STANDARD_STREAM
 from spherecover.tables.printable import printable
 from spherecover.tables.table import Dialect, Layout, Table
 
-_ADDED = ("predicted", "confidence", "status")
 _FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".csv.gz", ".tsv.gz")
 
 
@@ -49,14 +49,14 @@ def added_names(columns: Iterable[str]) -> list[str]:
     """Return the names that the three added columns take beside a table's own."""
     taken = set(map(fold_name, columns))
     suffixes = chain([""], (f"_{n}" for n in count(2)))
-    choices = ([name + suffix for name in _ADDED] for suffix in suffixes)
+    choices = ([name + suffix for name in ANSWERS] for suffix in suffixes)
     return next(names for names in choices if taken.isdisjoint(map(fold_name, names)))
 
 
 def check_room(table: Table, path: FilePath | None) -> None:
     """Refuse, before any work, a table that the output's format cannot hold with its answers."""
     if _format(Path(path or STANDARD_STREAM)) == ".xlsx":
-        excel_output.check_room(table.cells.height, table.cells.width + len(_ADDED))
+        excel_output.check_room(table.cells.height, table.cells.width + len(ANSWERS))
 
 
 @contextmanager
@@ -102,7 +102,7 @@ def _write(file: BinaryIO, extension: str, blocks: Iterable[Table]) -> None:
     first = next(blocks)
     layout = first.layout
     header = [layout.header.get(name, name) for name in first.cells.columns]
-    frames = map(_with_footer, chain([first], blocks))
+    frames = map(_with_notes, chain([first], blocks))
     del first
     with stage("Writing"):
         if extension == ".parquet":
@@ -113,10 +113,9 @@ def _write(file: BinaryIO, extension: str, blocks: Iterable[Table]) -> None:
             _write_csv(frames, header, layout, extension, file)
 
 
-def _with_footer(table: Table) -> pl.DataFrame:
-    return (
-        pl.concat([table.cells, table.footer], how="diagonal") if len(table.footer) else table.cells
-    )
+def _with_notes(table: Table) -> pl.DataFrame:
+    parts = [part for part in (table.subheader, table.cells, table.footer) if part.width]
+    return pl.concat(parts, how="diagonal") if table.note_rows else table.cells
 
 
 def _write_csv(
