@@ -2,6 +2,7 @@ site_name: spherecover
 site_description: Fill in the labels of a table from a few labelled rows
 use_directory_urls: false # the built pages open straight from the disk
 exclude_docs: "*.py"
+extra_css: [stylesheets/tables.css]
 
 theme:
   name: material
@@ -39,7 +40,7 @@ validation:
   unrecognized_links: warn
 
 nav:
-  - index.md
+  - Start: index.md
   - Guides:
       - guides/spreadsheet.md
       - guides/embeddings.md
