@@ -140,3 +140,28 @@ def test_the_kernel_equals_interp(n_rows, rng):
     assert_allclose(rows, expected, atol=1e-6)
     with pytest.raises(ValueError, match="curves"):
         add_curves(rows, knots[:4], heights[:4])
+
+
+def kept(X, scale=False):
+    schema = learn_schema(X, scale=scale)
+    matrix = encode(schema, X)
+    return apply_scaling(rank_scaling(matrix, schema), matrix)
+
+
+@pytest.mark.parametrize("wild", [1e12, -1e20])
+def test_a_wild_row_costs_the_others_no_digits(wild):
+    X = np.random.default_rng(0).normal(size=(300, 3))
+    X[7], X[9, 0] = wild, np.nan
+    np.testing.assert_allclose(np.diff(kept(X)[10:], axis=0), np.diff(X[10:], axis=0), atol=1e-5)
+
+
+def test_a_kept_geometry_may_have_any_size():
+    X = np.random.default_rng(0).normal(size=(50, 3))
+    expected = (X - X.mean(axis=0)) / X.std(axis=0).max()
+    for size in (1e-20, 1e20):
+        np.testing.assert_allclose(kept(X * size), expected, atol=1e-5)
+
+
+def test_rows_of_any_size_get_length_one():
+    X = np.array([[1e300, 0], [-1e-300, 0], [0, 0]])
+    assert encode(learn_schema(X, scale="unit"), X).tolist() == [[1, 0], [-1, 0], [0, 0]]

@@ -128,4 +128,6 @@ def unit_rows(matrix: np.ndarray) -> np.ndarray:
     """Give each row length 1 over the values that it has. A row of zeros stays as it is."""
     known = np.nan_to_num(matrix) if np.isnan(matrix).any() else matrix
     lengths = np.sqrt(np.einsum("ij,ij->i", known, known, dtype=np.float64))
+    if len(extreme := np.flatnonzero((lengths < 1e-150) | (lengths > 1e150))):  # beyond squaring
+        lengths[extreme] = np.hypot.reduce(known[extreme], axis=1, initial=0)
     return matrix / np.where(lengths > 0, lengths, 1).astype(matrix.dtype)[:, None]

@@ -8,6 +8,7 @@ from spherecover.columns.reduction import (
     SAMPLE,
     WIDE,
     Projection,
+    evenly,
     learn_projection,
     project,
     sample_rows,
@@ -24,6 +25,7 @@ FLAG_STEP = 1.4  # between the two values of a flag: a z-score would blow up a r
 BLOCK_WEIGHT = 2  # the number of columns that a text or an embedding weighs beside others
 _FARTHEST = 1e15  # squares and their sums stay finite in float32
 _LARGEST = 1e150  # the same in float64
+_WILD = 1e4  # a standard deviation of so many median distances comes from wild rows
 _BLOCK_CELLS = 32_768
 _WORK_A_CELL = 300
 
@@ -83,7 +85,7 @@ def rank_scaling(matrix: np.ndarray, schema: Schema) -> Scaling:
     rigid = _of_kind(schema, "text", "embedding") | _keeps_geometry(schema)
     fills, offsets, spreads = np.zeros((3, width))
     curves = Curves(*np.zeros((2, width, 0 if rigid.all() else KNOTS), np.float32))
-    offsets[rigid], spreads[rigid] = _moments(matrix, rigid)
+    offsets[rigid], spreads[rigid] = _centers_and_spreads(matrix, rigid)
     fills[rigid] = offsets[rigid]
     for feature in np.flatnonzero(~rigid):
         values = _sorted_values(matrix[:, feature], levels[feature])
@@ -98,7 +100,7 @@ def rank_scaling(matrix: np.ndarray, schema: Schema) -> Scaling:
             if spreads[feature]:
                 curve = _rank_curve(values / spreads[feature])
                 curves.knots[feature], curves.heights[feature] = curve
-    divisors = np.ones(width) if _keeps_geometry(schema) else _divisors(spreads, schema)
+    divisors = _shared_divisor(spreads) if _keeps_geometry(schema) else _divisors(spreads, schema)
     scaling = Scaling(fills, offsets, divisors, curves)
     if width <= WIDE:
         return scaling
@@ -125,10 +127,26 @@ def _rank_curve(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return knots, mixed - np.interp(sample, knots, mixed).mean() - knots
 
 
-def _moments(matrix: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The means and standard deviations of the chosen features, without a float64 copy."""
+def _centers_and_spreads(matrix: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Means and deviations, or medians if a wild row would cost the others their float32 digits."""
     if not features.any():
         return np.zeros(0), np.zeros(0)
+    means, deviations = _moments(matrix, features)
+    _, usual = _medians(matrix[evenly(len(matrix), 101)][:, features])
+    if 0 < _WILD * usual.max() < deviations.max():
+        return _medians(matrix[:, features])
+    return means, deviations
+
+
+def _medians(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's median, and the median distance from it."""
+    known = np.ma.masked_invalid(rows.astype(np.float64).clip(-_LARGEST, _LARGEST))
+    medians = np.ma.median(known, axis=0)
+    return medians.filled(0), np.ma.median(abs(known - medians), axis=0).filled(0)
+
+
+def _moments(matrix: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The means and standard deviations of the chosen features, without a float64 copy."""
     origin = np.nan_to_num(np.fmin.reduce(matrix)[features].astype(np.float64)).clip(
         -_LARGEST, _LARGEST
     )
@@ -166,6 +184,12 @@ def _divisors(spreads: np.ndarray, schema: Schema) -> np.ndarray:
     totals = np.bincount(schema.owners, np.where(blocks, spreads, 0) ** 2)[schema.owners]
     divisors = np.where(blocks, np.sqrt(totals / BLOCK_WEIGHT), spreads)
     return np.where(divisors > 0, divisors, np.inf)
+
+
+def _shared_divisor(spreads: np.ndarray) -> np.ndarray:
+    """Keep the geometry, and the units too unless their squares would not fit float32."""
+    largest = spreads.max() or 1
+    return np.full(len(spreads), 1.0 if 1e-10 < largest < 1e10 else largest)
 
 
 def _blocks(matrix: np.ndarray) -> list[slice]:
