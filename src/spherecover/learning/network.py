@@ -9,7 +9,7 @@ from spherecover.kernels.units import vote
 from spherecover.learning.calibration import fit_weights, probabilities_of, shrink_far
 from spherecover.learning.covers import Covers, build_covers
 from spherecover.learning.folds import interleave
-from spherecover.learning.recipe import Recipe
+from spherecover.learning.recipe import FEWEST_UNITS, Recipe
 from spherecover.learning.vote import (
     Vote,
     bandwidth_of,
@@ -105,8 +105,9 @@ def reach_of(evidence: np.ndarray, points: np.ndarray) -> float:
 def _fit_covers(
     points: np.ndarray, targets: np.ndarray, penalty: float, count: int
 ) -> tuple[Vote, np.ndarray]:
-    """Fit ``count`` units: the centres of the biggest covers and, where those run out, rows."""
+    """Fit up to ``count`` units: the centres of the biggest covers and, if those run out, rows."""
     centers = biggest_covers(points, targets.argmax(axis=1)).centers[:count].astype(np.float32)
+    count = min(count, max(FEWEST_UNITS, 3 * len(centers)))  # few covers mean simple borders
     units, bandwidth = np.vstack([centers, points[: count - len(centers)]]), bandwidth_of(points)
     equations = normal_equations(units, bandwidth, points, targets)
     return fit_on_units(units, bandwidth, equations, penalty)
