@@ -179,18 +179,17 @@ def measure(case, rows, folder):
     return results
 
 
-def table_rows(cases, sizes, timeout):
-    for case in cases:
-        columns = []
-        for rows in sizes:
-            with TemporaryDirectory() as folder:
-                try:
-                    columns.append(in_subprocess(measure, case, rows, folder, timeout=timeout))
-                except TimeoutError:
-                    columns.append({f"stopped after {timeout:g} s": (timeout, np.nan)})
-        for step in dict.fromkeys(step for column in columns for step in column):
-            cells = (column.get(step) for column in columns)
-            yield case, step, *(cell and f"{cell[0]:.3f} s, {cell[1]:,.0f} MB" for cell in cells)
+def table_rows(case, sizes, timeout):
+    columns = []
+    for rows in sizes:
+        with TemporaryDirectory() as folder:
+            try:
+                columns.append(in_subprocess(measure, case, rows, folder, timeout=timeout))
+            except TimeoutError:
+                columns.append({"stopped": (timeout, np.nan)})
+    for step in dict.fromkeys(step for column in columns for step in column):
+        cells = (column.get(step) for column in columns)
+        yield step, *(cell and f"{cell[0]:.3f} s, {cell[1]:,.0f} MB" for cell in cells)
 
 
 if __name__ == "__main__":
@@ -199,7 +198,6 @@ if __name__ == "__main__":
     parser.add_argument("--cases", choices=CASES, nargs="+", default=CASES)
     parser.add_argument("--timeout", type=float, help="seconds, after which a case is stopped")
     options = parser.parse_args()
-    header = ["Case", "Step", *(f"{rows:,} rows" for rows in options.rows)]
-    print_table(
-        "The wide benchmark", header, table_rows(options.cases, options.rows, options.timeout)
-    )
+    header = ["Step", *(f"{rows:,} rows" for rows in options.rows)]
+    for case in options.cases:
+        print_table(case, header, table_rows(case, options.rows, options.timeout))
