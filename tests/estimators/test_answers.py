@@ -214,3 +214,11 @@ def test_bad_input_names_its_cause(make, X, y, cause):
 def test_a_bad_parameter_is_named(make, parameter, value, cause):
     with pytest.raises(InputError, match=cause):
         make(**{parameter: value}).fit(*parcels())
+
+
+def test_rows_with_several_labels_have_one_status_alone_and_in_a_batch(make):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(30, 7))
+    model = make().fit(np.tile(X, (3, 1)), np.append(np.arange(60) % 2, 1 - np.arange(30) % 2))
+    assert set(model.decide(X).status) == {"covered"}
+    assert {model.decide(row[None]).status[0] for row in X} == {"covered"}

@@ -15,6 +15,7 @@ from spherecover.estimators.archive import check_array
 from spherecover.estimators.base import BaseCoverClassifier
 from spherecover.estimators.cover_evidence import Landmarks, weigh_units
 from spherecover.kernels.blas import serial_blas
+from spherecover.kernels.product import multiply
 from spherecover.learning.covers import Covers, index_covers, locate
 from spherecover.learning.filling import borrow, fill, find_lenders
 from spherecover.learning.network import Network, answer
@@ -149,7 +150,7 @@ class CoverClassifier(BaseCoverClassifier):
         self._index = index_covers(self._model.covers)
 
     def _embed(self, rows: np.ndarray) -> np.ndarray:
-        return rows @ self._model.transform
+        return multiply(rows, self._model.transform)
 
     def _predict_proba(self, rows: np.ndarray) -> np.ndarray:
         return self._weighed(answer(self._model.network, self._embed(rows)))

@@ -19,9 +19,7 @@ from spherecover.kernels.tile import GROUP, products, squared_box_distances
 
 FEATURE_BLOCK = 96  # so many features of a panel stay in the first-level cache
 SHORTLIST = 1 << 14  # the usual room for pairs between two settlements
-_HUGE = (
-    1e32  # a query with a greater squared norm could overflow, so all rows are shortlisted for it
-)
+_HUGE = 1e32  # a query with a greater squared norm could overflow, so it shortlists every row
 
 
 class Queries(NamedTuple):

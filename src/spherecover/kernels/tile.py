@@ -3,12 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
-from spherecover.kernels.simd import LANES, Array, Code, Vector, vector_code
+import numpy as np
+
+from spherecover.kernels.simd import LANES, Array, Code, Vector, aligned, vector_code
 
 GROUP = 6  # points in a tile
 
 # One feature's term, added to the sum: (sum, the point's value, the panel's lanes) -> sum.
 Term = Callable[..., Vector]
+
+
+def as_panels(rows: np.ndarray) -> np.ndarray:
+    """Lay rows out as (panels, features, LANES). Spare lanes are 0."""
+    (whole, rest), features = divmod(len(rows), LANES), rows.shape[1]
+    panels = aligned(whole + bool(rest), features)
+    panels[:whole] = rows[: whole * LANES].reshape(whole, LANES, features).transpose(0, 2, 1)
+    if rest:
+        panels[-1] = 0
+        panels[-1, :, :rest] = rows[-rest:].T
+    return panels
 
 
 def _strip(code: Code) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from spherecover.kernels.compiling import frozen, kernel
 from spherecover.kernels.simd import LANES, Array, Code, Vector, aligned, vector_code
 from spherecover.kernels.threads import run_blocks
-from spherecover.kernels.tile import GROUP, products, squared_distances
+from spherecover.kernels.tile import GROUP, as_panels, products, squared_distances
 
 _CHUNK = 8 * GROUP  # points whose activations wait in the first-level cache
 _ACTIVATION = 24  # its cost, in multiply-adds
@@ -26,7 +26,7 @@ def fire(rows: np.ndarray, centers: np.ndarray, bandwidth: float) -> np.ndarray:
     """Return float32 (n, m): how strongly each unit fires for each row."""
     rows, centers = _narrow(rows, centers)
     fired = np.empty((len(rows), len(centers)), np.float32)
-    panels, rate = _as_panels(centers), _rate(bandwidth)
+    panels, rate = as_panels(centers), _rate(bandwidth)
 
     def task(block: slice) -> None:
         _fire(rows[block], panels, rate, aligned(_CHUNK), fired[block])
@@ -47,7 +47,7 @@ def vote(
     scores, nearest = np.empty((len(rows), classes), np.float32), np.empty(len(rows), np.float32)
 
     def task(block: slice) -> None:
-        panels = _as_panels(rows[block])
+        panels = as_panels(rows[block])
         work, totals = aligned(1, _CHUNK + 1), aligned(classes + GROUP)
         _vote(panels, centers, rate, by_class, work, totals, scores[block], nearest[block])
 
@@ -65,17 +65,6 @@ def _narrow(rows: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 def _rate(bandwidth: float) -> float:
     return 1 / max(float(bandwidth), 1e-30)
-
-
-def _as_panels(rows: np.ndarray) -> np.ndarray:
-    """Lay rows out as (panels, features, LANES). Spare lanes are 0."""
-    (whole, rest), features = divmod(len(rows), LANES), rows.shape[1]
-    panels = aligned(whole + bool(rest), features)
-    panels[:whole] = rows[: whole * LANES].reshape(whole, LANES, features).transpose(0, 2, 1)
-    if rest:
-        panels[-1] = 0
-        panels[-1, :, :rest] = rows[-rest:].T
-    return panels
 
 
 @kernel

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spherecover.kernels.blas import map_threads
+from spherecover.kernels.product import multiply
 from spherecover.learning.calibration import probabilities_of
 from spherecover.learning.covers import Covers
 from spherecover.learning.filling import Filling, fill
@@ -49,7 +50,7 @@ def train(rows: np.ndarray, codes: np.ndarray) -> Training:
     """Fit on rows in random order, the labelled ones first, then ``graph_rows`` others."""
     n_labeled = int((codes >= 0).sum())
     recipe, transform = choose_recipe(rows[:n_labeled], codes[:n_labeled])
-    covers = biggest_covers(rows[:n_labeled] @ transform, codes[:n_labeled])
+    covers = biggest_covers(multiply(rows[:n_labeled], transform), codes[:n_labeled])
     learn = _from_labels if n_labeled == len(rows) else _from_all_rows
     return Training(recipe, transform, covers, *learn(rows, codes, recipe, transform))
 
