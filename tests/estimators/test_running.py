@@ -2,15 +2,21 @@
 
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import numpy as np
 import pytest
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
+from threadpoolctl import threadpool_info
+
+from spherecover import CoverClassifier
+from spherecover.kernels import blas
 
 from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_estimator
 
@@ -33,8 +39,17 @@ def test_threads_can_share_a_model(make):
         assert_same_decisions(answer, model.decide(batch), 0)
 
 
+def run_forked(child):
+    if "fork" not in multiprocessing.get_all_start_methods():
+        pytest.skip("no fork here")
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join(30)
+    process.kill()
+    assert process.exitcode == 0
+
+
 @each_estimator
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork here")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_child_fits_and_predicts(make):
     X, y = blobs(4000, blank=0.9)
@@ -43,11 +58,34 @@ def test_a_forked_child_fits_and_predicts(make):
     def child():
         assert_array_equal(make(n_jobs=2).fit(X, y).predict(X), expected)
 
-    process = multiprocessing.get_context("fork").Process(target=child)
-    process.start()
-    process.join(60)
-    process.kill()
-    assert process.exitcode == 0
+    run_forked(child)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("lock", [blas._lock, global_compiler_lock], ids=["blas", "compiler"])
+def test_a_child_forked_during_another_threads_fit_is_free_of_it(lock):
+    pools, inside, forked = threadpool_info(), Event(), Event()
+
+    def as_a_fit_does():
+        with blas.serial_blas():
+            with lock:
+                inside.set()
+                forked.wait(0.2)  # the fork waits for the lock
+            forked.wait()
+
+    def child():
+        with lock:
+            assert threadpool_info() == pools
+        assert CoverClassifier().fit([[0], [1]], [3, 7]).predict([[1]]) == [7]
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(as_a_fit_does)
+        inside.wait()
+        try:
+            run_forked(child)
+        finally:
+            forked.set()
+    assert threadpool_info() == pools
 
 
 def test_a_parallel_grid_search():

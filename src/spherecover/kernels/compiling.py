@@ -1,6 +1,7 @@
 """Compile a kernel on first use, and keep it in a cache that cannot break a run."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.compiler_lock import global_compiler_lock as _lock
 
 from spherecover.progress import announce
 
@@ -19,6 +21,12 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wra
 _SMALL = 1 << 20  # values in an array that is cheaper to widen than to compile a second kernel for
 
 _announce_once = cache(announce)
+
+# A fork waits for another thread's compilation, or the child would wait for it for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
