@@ -5,6 +5,8 @@ Rows are only touched by array operations. Every rule is applied to the distinct
 
 import re
 import warnings
+from collections.abc import Collection
+from decimal import Decimal
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -55,11 +57,11 @@ def encode_labels(y: Any, unlabeled: Any = "auto") -> Labels:
     distinct, inverse = _factorize(values)
     _check_count(len(distinct), spare=_MOST_BLANK_FORMS)
     kept = [i for i, value in enumerate(distinct) if not _is_blank(value)]
-    if unlabeled == "auto":
-        if distinct.dtype.kind == "U":  # NumPy turns a NaN among strings into "nan"
-            kept = [i for i in kept if distinct[i] != "nan"]
+    if distinct.dtype.kind == "U" and unlabeled is not None:  # NumPy makes "nan" of a NaN in text
+        kept = [i for i in kept if distinct[i] != "nan"]
+    if _is_auto(unlabeled):
         if present.all() and len(kept) == len(distinct):
-            _refuse_ambiguous_marker(distinct)
+            _refuse_ambiguous_marker(distinct.tolist())
     elif unlabeled is not None:
         kept = [i for i in kept if not _is_marker(distinct[i], unlabeled)]
     _check_count(len(kept))
@@ -67,7 +69,7 @@ def encode_labels(y: Any, unlabeled: Any = "auto") -> Labels:
     try:
         kept.sort(key=lambda i: (isinstance(distinct[i], str), distinct[i]))
     except TypeError as error:
-        raise InputError(f"The labels should be of one type: {error}.") from None
+        raise InputError(f"The labels should be of one type that can be sorted: {error}.") from None
 
     code_of = np.full(len(distinct), -1)
     code_of[kept] = np.arange(len(kept))
@@ -79,9 +81,11 @@ def encode_labels(y: Any, unlabeled: Any = "auto") -> Labels:
 def match_labels(y: Any, classes: np.ndarray, unlabeled: Any) -> np.ndarray:
     """Return ``y`` as positions in known ``classes``: -1 if unlabelled, past the end if unknown."""
     position = {label: code for code, label in enumerate(classes.tolist())}
-    if unlabeled == "auto" and any(_is_marker(label, -1) for label in position):
+    if _is_auto(unlabeled) and any(_is_marker(label, -1) for label in position):
         unlabeled = None  # the fit has settled that -1 is a class
     found, codes = encode_labels(y, unlabeled)
+    if _is_auto(unlabeled) and (codes >= 0).all():  # a few rows need not show every class
+        _refuse_ambiguous_marker({*position, *found.tolist()})
     text = {isinstance(label, str) for label in position}
     if len(found) and text.isdisjoint(isinstance(label, str) for label in found):
         raise InputError("Labels cannot be compared with the classes: only one of them is text.")
@@ -97,6 +101,8 @@ def _without_nulls(y: Any) -> tuple[np.ndarray, np.ndarray]:
         return np.asarray(y[present]), present
     values = _as_column(y)
     present = ~np.ma.getmaskarray(y).ravel() if np.ma.isMA(y) else np.ones(len(values), bool)
+    if values.dtype.kind == "T":  # NumPy's own strings, whose nulls it cannot sort
+        values = values.astype(object)
     if values.dtype.kind in "fmM":
         present &= ~np.isnan(values)
     elif values.dtype == object:  # NaNs differ from each other, so each would count as distinct
@@ -130,26 +136,32 @@ def _factorize(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _as_classes(classes: np.ndarray) -> np.ndarray:
-    """Give numbers that arrived as Python objects their own dtype."""
+    """Give numbers that arrived as Python objects their own dtype, if one holds them exactly."""
     if classes.dtype == object and all(
         isinstance(c, int | float | np.number | np.bool_) for c in classes
     ):
-        return np.array(classes.tolist())
+        typed = np.array(classes.tolist())
+        return typed if typed.tolist() == classes.tolist() else classes
     return classes
 
 
 def _is_blank(value: Any) -> bool:
-    if isinstance(value, str):
+    if isinstance(value, str | bytes):
         return not value.strip()
     return value is None or str(value) in ("<NA>", "NaT", "nan")
 
 
+def _is_auto(unlabeled: Any) -> bool:
+    return isinstance(unlabeled, str) and unlabeled == "auto"
+
+
 def _is_marker(value: Any, marker: Any) -> bool:
-    """Match as text too: -1 becomes "-1" in an array of strings or in a file."""
-    return bool(value == marker) or str(value) == str(marker)
+    """Match as text too: -1 becomes "-1" or "-1.0" in an array of strings or in a file."""
+    as_text = str(value).removesuffix(".0") == str(marker).removesuffix(".0")
+    return as_text or (not _is_blank(marker) and bool(value == marker))
 
 
-def _refuse_ambiguous_marker(distinct: np.ndarray) -> None:
+def _refuse_ambiguous_marker(distinct: Collection[Any]) -> None:
     negative = [value for value in distinct if re.match(r"-\.?\d", str(value))]
     if len(distinct) > 2 and len(negative) == 1 and _is_marker(negative[0], -1):
         raise InputError(
@@ -161,7 +173,7 @@ def _refuse_ambiguous_marker(distinct: np.ndarray) -> None:
 
 def _refuse_measurements(classes: np.ndarray) -> None:
     for label in classes.tolist():
-        if isinstance(label, float | np.floating) and not float(label).is_integer():
+        if isinstance(label, float | np.floating | Decimal) and not float(label).is_integer():
             raise InputError(
                 f"The labels include {label}, so they look like continuous measurements. "
                 "Classes are whole numbers or text."
