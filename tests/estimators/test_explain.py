@@ -51,3 +51,8 @@ def test_names_are_the_users(make):
 def test_a_bad_request_is_refused(make, asked):
     with pytest.raises(InputError, match="rows"):
         make().fit(*blobs()).explain(**asked)
+
+
+def test_a_mask_picks_rows_as_their_positions_do(make):
+    model = make().fit(*blobs())
+    assert model.explain(rows=np.isin(range(150), [3, 77])) == model.explain(rows=[3, 77])

@@ -1,4 +1,5 @@
 import datetime
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,9 @@ DAYS = [datetime.date(2020, 1, 1), datetime.date(2020, 1, 2)]
         (np.array(["a", pd.NA, "b", pd.NaT]), ["a", "b"], "O"),
         ([3, None, 7, np.nan], [3, 7], "i"),
         ([2**60, None, 2**60 + 1, None], [2**60, 2**60 + 1], "i"),
+        ([-5, None, 2**63 + 1, None], [-5, 2**63 + 1], "O"),
+        ([b"a", b"", b"b", None], [b"a", b"b"], "O"),
+        (np.array(["a", None, "b", ""], np.dtypes.StringDType(na_object=None)), ["a", "b"], "O"),
         ([False, None, True, None], [False, True], "b"),
         (np.array([3, np.nan, 7, np.nan]), [3.0, 7.0], "f"),
         (np.ma.masked_equal([3, 0, 7, 0], 0), [3, 7], "i"),
@@ -68,6 +72,7 @@ def test_minus_one_is_a_class_where_it_cannot_be_the_marker(y):
         np.array([0.0, -1, 1, -1]),
         ["a", -1, "b", -1],
         np.array(["a", -1, "b", -1]),
+        ["0.0", "-1.0", "1.0", "-1.0"],
         ["-ve", -1, "pos", -1],
     ],
 )
@@ -83,6 +88,9 @@ def test_an_ambiguous_minus_one_must_be_settled(make, y):
 def test_any_label_can_be_the_marker():
     assert encode_labels(["a", "?", "b", None], "?").codes.tolist() == [0, -1, 1, -1]
     assert encode_labels([1, 0.5, 2, 0.5], 0.5).codes.tolist() == [0, -1, 1, -1]
+    assert encode_labels([1, pd.NA, 2, None], pd.NA).codes.tolist() == [0, -1, 1, -1]
+    assert encode_labels([1.0, -1.0, 2.0, -1.0], "-1").codes.tolist() == [0, -1, 1, -1]
+    assert encode_labels(np.array(["a", np.nan, "b", -1]), -1).codes.tolist() == [0, -1, 1, -1]
 
 
 @each_estimator
@@ -95,6 +103,10 @@ def test_score_skips_unlabelled_rows(make):
         model.score(X, [None] * 4)
     with pytest.raises(InputError, match="sample_weight has 2"):
         model.score(X, [3, 3, 7, 7], sample_weight=[1, 1])
+    with pytest.raises(InputError, match="positive sum"):
+        model.score(X, [3, None, 7, None], sample_weight=[0, 1, 0, 1])
+    with pytest.raises(InputError, match="unlabeled=-1"):
+        model.score(X, [3, -1, -1, -1])
     with pytest.raises(InputError, match="only one of them is text"):
         model.score(X, ["3", "3", "7", "7"])
 
@@ -110,6 +122,7 @@ def test_score_reads_minus_one_as_fit_did(make):
     [
         ([1.0, 2.5, None], "continuous"),
         (np.linspace(0, 1, 100_000), "continuous"),
+        ([Decimal("1.5"), Decimal(2)], "continuous"),
         ([1, np.inf], "continuous"),
         (np.arange(MAX_CLASSES + 1), "limit is 2,000 classes"),
         (np.arange(50_000).astype(str).astype(object), "limit is 2,000 classes"),

@@ -144,3 +144,18 @@ def test_values_whose_squares_overflow_need_scaling():
     assert CMLClassifier().fit(X, y).transduction_[2] == "b"
     with pytest.raises(InputError, match="scale=True"):
         CMLClassifier(scale=False).fit(X, y)
+
+
+@pytest.mark.parametrize("kind", [CMLClassifier, HBCMLClassifier])
+@pytest.mark.parametrize("scale", [True, False])
+def test_one_wild_row_does_not_flatten_the_grades(kind, scale):
+    X, y = blobs(blank=0)
+    usual = kind(scale=scale).fit(X, y).decide(X[1:]).confidence.mean()
+    X[0] = 1e9
+    assert kind(scale=scale).fit(X, y).decide(X[1:]).confidence.mean() > 0.7 * usual
+
+
+@pytest.mark.parametrize(("unit", "cause"), [(1e200, "too large"), (1e-200, "too small")])
+def test_values_whose_squares_do_not_fit_are_refused(unit, cause):
+    with pytest.raises(InputError, match=cause):
+        CMLClassifier(scale=False).fit(column(1, 2) * unit, ["a", "b"])

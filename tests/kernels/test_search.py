@@ -97,6 +97,7 @@ def test_odd_arrays_work_without_a_compilation_each():
         ([[0]], [[0]], 2, "k must"),
         ([[0]], [[0]], 0, "k must"),
         ([[0], [1]], [[0]], 1.5, "k must"),
+        ([[1e-200], [3e-200]], [[0]], 1, "too small"),
         ([], [], 1, "0 rows"),
         ([["a"]], [[0]], 1, "real numbers"),
         ([[1j]], [[0]], 1, "real numbers"),

@@ -1,35 +1,31 @@
 """What the three classifiers share: the input boundary and every public method."""
 
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self, get_type_hints
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 
 from spherecover.columns.frames import as_table
-from spherecover.columns.scaling import Scaling, apply_scaling
-from spherecover.columns.schema import Schema
+from spherecover.columns.scaling import apply_scaling
 from spherecover.errors import InputError
-from spherecover.estimators.answers import (
-    Decisions,
-    Evidence,
-    Explanation,
-    HeldOut,
-    Suspects,
-    find_suspects,
+from spherecover.estimators.answers import Decisions, Explanation, HeldOut, Suspects, find_suspects
+from spherecover.estimators.archive import Archive, write_archive
+from spherecover.estimators.boundary import (
+    GIVEN,
+    Boundary,
+    as_positions,
+    check_lengths,
+    doubt_empty,
+    empty_rows,
 )
-from spherecover.estimators.archive import Archive, check_array, write_archive
-from spherecover.estimators.boundary import GIVEN, Boundary, doubt_empty, empty_rows
 from spherecover.estimators.labels import encode_labels, match_labels
-from spherecover.kernels.threads import use_threads
+from spherecover.estimators.method import Method
 from spherecover.learning.covers import Covers
-from spherecover.progress import show_progress
 
 
 @dataclass
@@ -43,7 +39,7 @@ class _FittedRows:
     held_out: HeldOut | None = None
 
 
-class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
+class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
     """The interface of the three classifiers.
 
     Attributes
@@ -57,16 +53,6 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         Only if ``X`` had column names.
     """
 
-    scale: bool | str
-    columns: dict[Any, str] | None
-    unlabeled: Any
-    random_state: Any
-    n_jobs: int | None
-    verbose: bool
-
-    # All that new rows need: a NamedTuple with a field `covers`. A subclass annotates its type.
-    _model: Any
-
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the labelled rows, and label the others.
 
@@ -77,15 +63,13 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         y : array-like of shape (n_rows,)
             ``None``, NaN and nulls mark unlabelled rows.
         """
-        self.__dict__.pop("_table", None)
-        self.__dict__.pop("_boundary", None)
+        for earlier in ("_table", "_boundary"):  # a failed fit must not answer from the last one
+            self.__dict__.pop(earlier, None)
         self._check_parameters()
-        if not isinstance(self.n_jobs, int | np.integer | None):
-            raise InputError(f"n_jobs should be a whole number or None, not {self.n_jobs!r}.")
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None.")
         classes, codes = encode_labels(y, self.unlabeled)
-        _check_lengths((X if getattr(X, "shape", ()) else as_table(X)).shape[0], len(codes))
+        check_lengths((X if getattr(X, "shape", ()) else as_table(X)).shape[0], len(codes))
         if not len(classes):
             raise InputError("No row has a label. Label at least one row of each class.")
         with self._running():
@@ -110,8 +94,8 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def predict(self, X: Any) -> np.ndarray:
         """Return a label for each row, of shape (n_rows,). The batch never changes an answer."""
-        blocks = self._in_blocks(X, lambda rows, _: self._predict(rows))
-        return self.classes_[np.concatenate(blocks)]
+        codes = self._predicted_codes(X)
+        return self.classes_[codes]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probabilities of ``classes_``, of shape (n_rows, n_classes)."""
@@ -126,14 +110,16 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy of ``predict`` on the rows that have a label."""
-        predicted = np.concatenate(self._in_blocks(X, lambda rows, _: self._predict(rows)))
+        predicted = self._predicted_codes(X)
         codes = match_labels(y, self.classes_, self.unlabeled)
-        _check_lengths(len(predicted), len(codes))
+        check_lengths(len(predicted), len(codes))
         labeled = codes >= 0
         if not labeled.any():
             raise InputError("No row has a label, so there is nothing to score.")
         weights = np.ones(len(codes)) if sample_weight is None else np.asarray(sample_weight)
-        _check_lengths(len(codes), len(weights), "sample_weight")
+        check_lengths(len(codes), len(weights), "sample_weight")
+        if not 0 < weights[labeled].sum() < np.inf:
+            raise InputError("sample_weight should have a positive sum over the labelled rows.")
         return float(np.average((predicted == codes)[labeled], weights=weights[labeled]))
 
     def explain(self, X: Any = None, *, rows: Any = None) -> list[Explanation]:
@@ -143,8 +129,8 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         ----------
         X : array-like, sparse matrix or data frame, optional
             New rows, whose answers are those of ``decide``.
-        rows : sequence of int, optional
-            Instead of ``X``: positions of fitted rows, whose answers are in ``decisions_``.
+        rows : sequence of int or boolean mask, optional
+            Instead of ``X``: some of the fitted rows, whose answers are in ``decisions_``.
         """
         if (X is None) == (rows is None):
             raise InputError(
@@ -154,7 +140,7 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
             blocks = self._in_blocks(X, lambda new, e: self._explain(new, self._decisions(new, e)))
             return [explanation for block in blocks for explanation in block]
         table = self._fitted_rows()
-        positions = _as_positions(rows, len(table.rows))
+        positions = as_positions(rows, len(table.rows), "rows")
         decisions = Decisions(*(field[positions] for field in table.decisions))
         with self._running():
             return self._explain(table.rows[positions], decisions, positions)
@@ -215,55 +201,12 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Given labels that the rest of the data contradicts. They are listed, never changed."""
         return find_suspects(self.held_out_, self.classes_)
 
-    # A subclass supplies these. `rows` are scaled, and a code is a position in classes_, or -1.
-
-    def _check_parameters(self) -> None:
-        """Raise InputError for a bad parameter of the subclass's own."""
-
-    @abstractmethod
-    def _learn_columns(self, X: Any, codes: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
-        """Return the schema, the scaling, and X encoded but not yet scaled."""
-
-    @abstractmethod
-    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Set ``_model``. Return the probabilities and status codes of the unlabelled rows."""
-
-    @abstractmethod
-    def _restore(self, n_features: int) -> None:
-        """Check a loaded ``_model`` with ``check_array``, then build what is derived from it."""
-
-    @abstractmethod
-    def _embed(self, rows: np.ndarray) -> np.ndarray:
-        """Map rows to the space of the covers."""
-
-    @abstractmethod
-    def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the probabilities and status codes of new rows."""
-
-    def _predict_proba(self, rows: np.ndarray) -> np.ndarray:
-        return self._decide(rows)[0]
-
-    def _predict(self, rows: np.ndarray) -> np.ndarray:
-        return self._predict_proba(rows).argmax(axis=1)
-
-    @abstractmethod
-    def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Return the labelled rows' probabilities, each found without its own label."""
-
-    @abstractmethod
-    def _evidence(
-        self, rows: np.ndarray, codes: np.ndarray, positions: np.ndarray | None
-    ) -> Iterable[Evidence]:
-        """Yield the case for each row's code. ``positions`` is given if they are fitted rows."""
-
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        with use_threads(self.n_jobs), show_progress(self.verbose):
-            yield
-
     def _in_blocks(self, X: Any, answer: Callable[[np.ndarray, np.ndarray], Any]) -> list[Any]:
         with self._running():
             return self._fitted().in_blocks(X, answer)
+
+    def _predicted_codes(self, X: Any) -> np.ndarray:
+        return np.concatenate(self._in_blocks(X, lambda rows, _: self._predict(rows)))
 
     def _decisions(self, rows: np.ndarray, empty: np.ndarray) -> Decisions:
         probabilities, status = self._decide(rows)
@@ -294,26 +237,6 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         self._restore(n_features)
         return self
 
-    def _check_choice(self, parameter: str, *choices: Any) -> None:
-        value = getattr(self, parameter)
-        if value not in choices:
-            raise InputError(f"{parameter} should be one of {choices}, not {value!r}.")
-
-    def _check_covers(self, width: int) -> None:
-        centers, radii, labels, sizes = self._model.covers
-        count = max(len(centers), 1)
-        check_array("centres", centers, "f", (count, width))
-        check_array("radii", radii, "f", (count,), below=np.inf)
-        check_array("labels", labels, "i", (count,), below=len(self.classes_))
-        check_array("sizes", sizes, "i", (count,), below=np.inf)
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, int | np.integer) and self.random_state >= 0:
-            return int(self.random_state)
-        if isinstance(self.random_state, np.random.RandomState | None):
-            return int(check_random_state(self.random_state).randint(2**31 - 1))
-        raise InputError(f"random_state should be 0 or more, not {self.random_state!r}.")
-
     def _fitted_rows(self) -> _FittedRows:
         self._fitted()
         if not hasattr(self, "_table"):
@@ -333,16 +256,3 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, ABC):
         accepts = tags.input_tags
         accepts.allow_nan = accepts.sparse = accepts.string = accepts.categorical = True
         return tags
-
-
-def _check_lengths(n_rows: int, length: int, name: str = "y") -> None:
-    if n_rows != length:
-        raise InputError(f"X has {n_rows:,} rows but {name} has {length:,}. They must match.")
-
-
-def _as_positions(rows: Any, count: int) -> np.ndarray:
-    positions = np.atleast_1d(rows)
-    whole = positions.ndim == 1 and positions.dtype.kind in "iu"
-    if positions.size and not (whole and positions.min() >= 0 and positions.max() < count):
-        raise InputError(f"rows should be positions from 0 to {count - 1}, not {rows!r}.")
-    return positions.astype(np.intp)

@@ -1,5 +1,6 @@
 """Between the user's terms and ours: tables become scaled rows, and codes become labels."""
 
+import reprlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -109,6 +110,26 @@ def _check_projection(projection: Projection, width: int, n_inputs: float) -> No
         check_array("class scores", scores, "f", (max(len(scores), 1), count, scores.shape[-1]))
         width -= scores.shape[-1]
     check_array("projections", components, "f", (count, width))
+
+
+def check_lengths(n_rows: int, length: int, name: str = "y") -> None:
+    """Refuse an argument that does not have one value for each row of X."""
+    if n_rows != length:
+        raise InputError(f"X has {n_rows:,} rows but {name} has {length:,}. They must match.")
+
+
+def as_positions(rows: Any, count: int, name: str) -> np.ndarray:
+    """Return the rows that an argument picks out of ``count``, by positions or by a mask."""
+    picked = np.atleast_1d(sorted(rows) if isinstance(rows, set) else rows)
+    if picked.dtype == bool and picked.shape == (count,):
+        return np.flatnonzero(picked)
+    whole = picked.ndim == 1 and picked.dtype.kind in "iu"
+    if picked.size and not (whole and picked.min() >= 0 and picked.max() < count):
+        raise InputError(
+            f"{name} should be positions from 0 to {count - 1}, or a mask of {count:,} booleans, "
+            f"not {reprlib.repr(rows)}."
+        )
+    return picked.astype(np.intp).ravel()
 
 
 def empty_rows(matrix: np.ndarray) -> np.ndarray:

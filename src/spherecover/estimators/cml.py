@@ -76,16 +76,18 @@ class CMLClassifier(SphericalClassifier):
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
+        super().__init__(
+            radius=radius,
+            recenter=recenter,
+            sphere_radius=sphere_radius,
+            scale=scale,
+            columns=columns,
+            unlabeled=unlabeled,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
         self.fallback = fallback
-        self.radius = radius
-        self.recenter = recenter
-        self.sphere_radius = sphere_radius
-        self.scale = scale
-        self.columns = columns
-        self.unlabeled = unlabeled
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

@@ -68,29 +68,6 @@ class HBCMLClassifier(SphericalClassifier):
 
     _model: HBCMLModel
 
-    def __init__(
-        self,
-        *,
-        radius: str = "midpoint",
-        recenter: bool = True,
-        sphere_radius: float = 1.1,
-        scale: bool | str = True,
-        columns: dict[Any, str] | None = None,
-        unlabeled: Any = "auto",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.radius = radius
-        self.recenter = recenter
-        self.sphere_radius = sphere_radius
-        self.scale = scale
-        self.columns = columns
-        self.unlabeled = unlabeled
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-
     def transduce(self, X: Any) -> np.ndarray:
         """Label a batch as the paper does: chains may pass through its other rows.
 
@@ -161,7 +138,7 @@ class HBCMLClassifier(SphericalClassifier):
     def _scores(self, rows: np.ndarray, codes: np.ndarray, chained: np.ndarray) -> np.ndarray:
         """Score the classes by their covers. A chain raises its class just above the best."""
         scores = self._depths(self._embed(rows))
-        lead = _CHAIN_LEAD * self._usual_radius()
+        lead = _CHAIN_LEAD * self._usual_radius
         scores[chained, codes[chained]] = scores[chained].max(axis=1) + lead
         return scores
 

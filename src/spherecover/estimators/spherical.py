@@ -16,20 +16,14 @@ from spherecover.columns.schema import Schema, encode, learn_schema
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Evidence, Part
 from spherecover.estimators.base import BaseCoverClassifier
-from spherecover.kernels.neighbors import nearest_neighbors
-from spherecover.learning.covers import (
-    CoverIndex,
-    Covers,
-    build_covers,
-    class_margins,
-    index_covers,
-)
+from spherecover.kernels.neighbors import LARGEST, nearest_neighbors
+from spherecover.learning.covers import Covers, build_covers, class_margins, index_covers
 from spherecover.learning.order import canonical_order
 from spherecover.learning.sphere import enclosing_radius, lift
 
 _TEMPERATURE = 0.15  # in usual radii: few labels want more, and many less
 _LEAST_LEAD = 1e-9  # keeps the answer the likeliest class on a tie
-_LARGEST_SPHERE = 1e150  # squared distances stay finite
+_VAST = 100  # in median radii
 _BLOCK_ROWS = 50_000
 
 
@@ -42,11 +36,28 @@ def by_blocks(answer: Callable[[np.ndarray], tuple], rows: np.ndarray) -> Any:
 class SphericalClassifier(BaseCoverClassifier):
     """A classifier whose ``_model`` holds ``covers`` on a sphere of radius ``sphere``."""
 
-    radius: str
-    recenter: bool
-    sphere_radius: float
-
-    _index: CoverIndex
+    def __init__(
+        self,
+        *,
+        radius: str = "midpoint",
+        recenter: bool = True,
+        sphere_radius: float = 1.1,
+        scale: bool | str = True,
+        columns: dict[Any, str] | None = None,
+        unlabeled: Any = "auto",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.radius = radius
+        self.recenter = recenter
+        self.sphere_radius = sphere_radius
+        self.scale = scale
+        self.columns = columns
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     @property
     def sphere_radius_(self) -> float:
@@ -69,8 +80,9 @@ class SphericalClassifier(BaseCoverClassifier):
     def _cover(self, rows: np.ndarray, codes: np.ndarray) -> tuple[Covers, float]:
         """Lift labelled rows and cover them. Return the covers and the sphere's radius."""
         sphere = enclosing_radius(rows, self.sphere_radius)
-        if sphere > _LARGEST_SPHERE:
-            raise InputError("The values are too large for distances. Scale them, with scale=True.")
+        if not 1 / LARGEST < sphere < LARGEST:
+            size = "large" if sphere > 1 else "small"
+            raise InputError(f"The values are too {size} for distances. Use scale=True.")
         covers = build_covers(
             lift(rows, sphere),
             codes,
@@ -79,17 +91,28 @@ class SphericalClassifier(BaseCoverClassifier):
             recenter=self.recenter,
             random_state=self._seed(),
         )
-        self._index = index_covers(covers)
+        self._prepare(covers, sphere)
         return covers, sphere
+
+    def _prepare(self, covers: Covers, sphere: float) -> None:
+        """Index the covers, and find the radius of the average row's cover: the unit of grades.
+
+        Vast covers do not count, or one wild row would flatten every grade.
+        """
+        self._index = index_covers(covers)
+        _, radii, _, sizes = covers
+        median = np.quantile(radii, 0.5, weights=sizes, method="inverted_cdf")
+        counted = sizes * (radii <= (_VAST * median or np.inf))
+        self._usual_radius = float(radii @ counted / counted.sum()) or 0.01 * sphere
 
     def _embed(self, rows: np.ndarray) -> np.ndarray:
         return lift(rows, self._model.sphere)
 
     def _restore(self, n_features: int) -> None:
         self._check_covers(n_features + 1)
-        if not 0 < self._model.sphere <= _LARGEST_SPHERE:
+        if not 1 / LARGEST < self._model.sphere < LARGEST:
             raise InputError("its sphere has no usable radius")
-        self._index = index_covers(self._model.covers)
+        self._prepare(self._model.covers, self._model.sphere)
 
     def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """Deal the rows into folds, and label each fold from the other folds' labels.
@@ -123,16 +146,11 @@ class SphericalClassifier(BaseCoverClassifier):
             depths = np.where(absent, least, depths)
         return depths
 
-    def _usual_radius(self) -> float:
-        """Return the radius of the average row's cover: the unit that scores are graded in."""
-        _, radii, _, sizes = self._model.covers
-        return float(radii @ sizes / sizes.sum()) or 0.01 * self._model.sphere
-
     def _grade(self, scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """Turn scores into probabilities, which flatten with the distance from every cover."""
         answer = np.arange(len(codes)), codes
         best = scores[answer][:, None]
-        temperature = _TEMPERATURE * (self._usual_radius() + np.maximum(-best, 0))
+        temperature = _TEMPERATURE * (self._usual_radius + np.maximum(-best, 0))
         odds = np.exp(np.minimum((scores - best) / temperature, -_LEAST_LEAD))
         odds[answer] = 1
         return odds / odds.sum(axis=1, keepdims=True)
@@ -168,10 +186,8 @@ class SphericalClassifier(BaseCoverClassifier):
         centers, _, labels, _ = self._model.covers
         central: dict[int, tuple[int]] = {}
         for label in np.unique(labels):
-            own, members = (
-                np.flatnonzero(labels == label),
-                np.flatnonzero(self._table.codes == label),
-            )
+            own = np.flatnonzero(labels == label)
+            members = np.flatnonzero(self._table.codes == label)
             points = self._embed(self._table.rows[members])
             nearest = members[nearest_neighbors(points, centers[own], 1)[1][:, 0]]
             central |= {int(j): (int(row),) for j, row in zip(own, nearest, strict=True)}

@@ -9,7 +9,7 @@ from spherecover.errors import InputError
 from spherecover.kernels.panels import pack
 from spherecover.kernels.search import nearest
 
-_LARGEST = 1e150  # the squares of distances must fit in float64
+LARGEST = 1e150  # beyond this, or below its inverse, squares do not fit in float64
 
 
 def nearest_neighbors(X: ArrayLike, queries: ArrayLike, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -37,7 +37,9 @@ def nearest_neighbors(X: ArrayLike, queries: ArrayLike, k: int) -> tuple[np.ndar
     >>> distances.tolist(), indices.tolist()
     ([[0.0, 5.0]], [[2, 1]])
     """
-    rows, points = _matrix(X, "X"), _matrix(queries, "queries")
+    (rows, extent), (points, reach) = _matrix(X, "X"), _matrix(queries, "queries")
+    if 0 < max(extent, reach) < 1 / LARGEST:
+        raise InputError(f"All values are below {1 / LARGEST:g}, too small for distances.")
     if rows.shape[1] != points.shape[1]:
         raise InputError(f"X has {rows.shape[1]} features, but queries has {points.shape[1]}.")
     if not isinstance(k, Integral) or not 1 <= int(k) <= len(rows):
@@ -45,7 +47,8 @@ def nearest_neighbors(X: ArrayLike, queries: ArrayLike, k: int) -> tuple[np.ndar
     return nearest(pack(rows), points, int(k))
 
 
-def _matrix(values: ArrayLike, name: str) -> np.ndarray:
+def _matrix(values: ArrayLike, name: str) -> tuple[np.ndarray, float]:
+    """Return the values as a matrix, and the largest of them in size."""
     try:
         matrix = np.asarray(values)
         if matrix.dtype.kind not in "biufO":
@@ -56,6 +59,7 @@ def _matrix(values: ArrayLike, name: str) -> np.ndarray:
         raise InputError(f"{name} must be a dense array of real numbers: {error}") from None
     if matrix.ndim not in (1, 2):
         raise InputError(f"{name} must have one or two dimensions, not {matrix.ndim}.")
-    if not -_LARGEST < float(matrix.min(initial=0)) <= float(matrix.max(initial=0)) < _LARGEST:
-        raise InputError(f"{name} holds NaN, infinity or a value beyond {_LARGEST:g}.")
-    return matrix[:, None] if matrix.ndim == 1 else matrix
+    extent = max(-float(matrix.min(initial=0)), float(matrix.max(initial=0)))
+    if not extent < LARGEST:
+        raise InputError(f"{name} holds NaN, infinity or a value beyond {LARGEST:g}.")
+    return matrix[:, None] if matrix.ndim == 1 else matrix, extent

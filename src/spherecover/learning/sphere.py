@@ -5,7 +5,7 @@ import numpy as np
 
 def enclosing_radius(rows: np.ndarray, multiple: float = 1.1) -> float:
     """Return R, a multiple of the largest norm of a row (or of 1, if every row is 0)."""
-    return multiple * (float(np.sqrt(_squared_norms(rows).max())) or 1.0)
+    return multiple * (float(np.sqrt(_squared_norms(rows).max())) if rows.any() else 1.0)
 
 
 def lift(rows: np.ndarray, sphere: float) -> np.ndarray:
