@@ -14,8 +14,8 @@ from sklearn.exceptions import NotFittedError
 from spherecover import CMLClassifier, CoverClassifier, InputError, load
 from spherecover.estimators.answers import Decisions
 
-from estimators.common import ESTIMATORS, assert_same_decisions, blobs, each_estimator, parcels
-from estimators.write_version_1 import FOLDER
+from estimators.common import assert_same_decisions, blobs, each_estimator, parcels
+from estimators.write_version_1 import FOLDER, MODELS
 
 
 @pytest.fixture
@@ -109,11 +109,28 @@ def test_the_fitted_rows_answers_are_not_in_the_file(make, path):
         assert len(members["model.covers.radii"]) == len(loaded.covers_.radii)
 
 
-@pytest.mark.parametrize("name", ESTIMATORS)
+@pytest.mark.parametrize("name", MODELS)
 def test_version_1_files_keep_their_answers(name):
     expected = pl.read_csv(FOLDER / f"{name}.csv", try_parse_dates=True)
     answers = load(FOLDER / f"{name}.npz").decide(expected.drop(Decisions._fields))
     assert_same_decisions(answers, Decisions(*(expected[f].to_numpy() for f in Decisions._fields)))
+
+
+def test_version_1_files_give_every_field_a_value():
+    fields, filled = set(), set()
+
+    def note(node):
+        for name, value in node.get("fields", {}).items():
+            fields.add((node["record"], name))
+            if value not in (None, [], ""):
+                filled.add((node["record"], name))
+        return node
+
+    for name in MODELS:
+        with np.load(FOLDER / f"{name}.npz") as members:
+            json.loads(members["metadata.json"], object_hook=note)
+    assert ("Projection", "scores") in fields
+    assert filled == fields
 
 
 def test_foreign_files_are_refused(path, tmp_path):
