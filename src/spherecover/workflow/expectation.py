@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 from spherecover.workflow.intervals import Estimate, wilson
 
 # Set on the benchmark's suite and tuning tables.
-TRUST = 5.0  # the precision of a normal prior, centred on 0, on the error in the log odds
+TRUST = 5.0  # how many surprising answers a prior belief in the confidence can outweigh
 OPTIMISM = 0.4  # over the root of the labels' number: held-out labels still chose the settings
 DEPENDENCE = 1.15  # the factor on the variance, since folds learn from each other's rows
 MISMATCH = 1.5  # what a gap in confidence between labelled and filled rows adds to the spread
@@ -30,8 +30,8 @@ class TrackRecord(NamedTuple):
 
 def track_record(confidence: np.ndarray, hits: np.ndarray) -> TrackRecord:
     """Compare held-out answers' confidence with whether they were right."""
-    odds, bound = _log_odds(confidence), len(hits) / TRUST
-    error = brentq(lambda x: (hits - expit(odds + x)).sum() - TRUST * x, -bound, bound)
+    odds = _log_odds(confidence)
+    error = brentq(lambda x: (hits - expit(odds + x)).sum() - TRUST * np.tanh(x), -40, 40)
     return TrackRecord(confidence, error - OPTIMISM / np.sqrt(len(hits)))
 
 
