@@ -108,3 +108,10 @@ def test_the_paired_interval_holds_the_true_difference():
     draws = np.random.default_rng(0).uniform(size=(1000, 60))
     leads = [paired_difference(u < 0.8, (u > 0.05) & (u < 0.75) | (u > 0.98)) for u in draws]
     assert 0.93 < np.mean([lead.low <= 0.08 <= lead.high for lead in leads]) < 0.99
+
+
+def test_a_copy_of_the_target_is_no_feature(table):
+    X, y = table
+    frame, models = pl.DataFrame(X), {"ours": CMLClassifier(), "svc": SVC()}
+    leaky = frame.with_columns(copy=pl.Series(y.tolist()))
+    assert evaluate(models, leaky, y).to_dict() == evaluate(models, frame, y).to_dict()

@@ -69,7 +69,12 @@ def _describe(explanation: "Explanation", position: int, table: "Table") -> Iter
     yield ""
     cells = table.cells[position]
     weighed = [
-        (name, as_text(cells[name])[0], label if share > 0 else rival, f"{abs(share):.0%}")
+        (
+            name,
+            as_text(cells[name])[0] or "missing",
+            label if share > 0 else rival,
+            f"{abs(share):.0%}",
+        )
         for name, share in list(columns.items())[:_MOST]
         if abs(share) >= 0.005
     ]

@@ -14,7 +14,7 @@ from spherecover.estimators.labels import encode_labels, match_labels
 from spherecover.progress import stage
 from spherecover.workflow.folds import LabeledKFold
 from spherecover.workflow.intervals import Estimate, paired_difference
-from spherecover.workflow.rows import scaled_rows, with_blanks
+from spherecover.workflow.rows import giveaways, scaled_rows, with_blanks
 from spherecover.workflow.scores import Scores, commonest_class, score_answers
 from spherecover.workflow.text import shown, text_table
 
@@ -104,13 +104,15 @@ def evaluate(
     splitter = LabeledKFold(n_splits, unlabeled=-1, random_state=random_state)
     folds = [test for _, test in splitter.split(X, codes)]
     given = codes[np.concatenate(folds)]
-    rows = cache(lambda: scaled_rows(X, len(codes), scale, columns)[0])
+    ignored = giveaways(X, codes)  # a fit cannot spot them once labels are hidden
+    rows = cache(lambda: scaled_rows(X, len(codes), scale, ignored | (columns or {}))[0])
 
     def answer(model: Any, test: np.ndarray) -> tuple[np.ndarray, ...]:
         visible = codes.copy()
         visible[test] = -1
         if isinstance(model, BaseCoverClassifier):
-            model.set_params(unlabeled=None).fit(X, with_blanks(classes, visible))
+            model.set_params(unlabeled=None, columns=ignored | (model.columns or {}))
+            model.fit(X, with_blanks(classes, visible))
             label, confidence, status = (field[test] for field in model.decisions_)
             return match_labels(label, classes, None), confidence, status
         return _answer_plainly(model, rows(), classes, visible, test)

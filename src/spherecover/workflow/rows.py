@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from spherecover.columns.frames import as_table, is_frame
+from spherecover.columns.leaks import only_where_labeled
 from spherecover.columns.scaling import apply_scaling, rank_scaling
 from spherecover.columns.schema import encode, learn_schema
 from spherecover.errors import InputError
@@ -25,6 +27,13 @@ def scaled_rows(
     firsts = np.unique(schema.owners, return_index=True)[1]
     known = 1 - np.isnan(matrix[:, firsts]).mean(axis=1)
     return apply_scaling(rank_scaling(matrix, schema), matrix), known
+
+
+def giveaways(X: Any, codes: np.ndarray) -> dict[Any, str]:
+    """Return, as ``columns`` to ignore, those that are filled only beside a label."""
+    frame: Any = as_table(X) if is_frame(X) else ()
+    names = only_where_labeled(frame, codes >= 0) if len(frame) == len(codes) else []
+    return dict.fromkeys(names, "ignore")
 
 
 def with_blanks(classes: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from spherecover.kernels.blas import serial_blas
 from spherecover.learning.order import canonical_order
 from spherecover.progress import stage
 from spherecover.workflow.coverage import choose_covering
-from spherecover.workflow.rows import scaled_rows
+from spherecover.workflow.rows import giveaways, scaled_rows
 
 SAMPLE = 4000
 MOST_CHOSEN = 1000
@@ -64,6 +64,8 @@ def suggest(
         if not isinstance(value, Integral) or value < 0:
             raise InputError(f"{name} should be a whole number, 0 or more, not {value!r}.")
     codes = None if y is None else encode_labels(y, unlabeled).codes
+    if codes is not None:
+        columns = giveaways(X, codes) | (columns or {})
     rows, completeness = scaled_rows(X, None if codes is None else len(codes), scale, columns)
     codes = np.full(len(rows), _BLANK) if codes is None else codes
     codes[_mask(exclude, len(rows)) & (codes == _BLANK)] = _EXCLUDED
