@@ -3,12 +3,9 @@
 ``make bench-classifiers ARGS="speed growth"`` runs only those parts.
 """
 
-import multiprocessing
-import re
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks import datasets
+from benchmarks.isolation import in_subprocess, peak_megabytes
 from benchmarks.measure import best_time, geometric_mean, print_table
 from spherecover import CMLClassifier, HBCMLClassifier
 
@@ -98,11 +96,16 @@ def as_pandas(X):
     return pd.DataFrame(X).add_prefix("x")
 
 
+def whole_table(name):
+    """A speed table's training and test rows together, the test rows' labels left blank."""
+    X_train, X_test, y_train, _ = datasets.speed_table(name)
+    return np.vstack([X_train, X_test]), np.append(y_train, np.full(len(X_test), np.nan))
+
+
 def interfaces():
     rows = []
     for name in ("iris", *datasets.SPEED_TABLES):
-        X_train, X_test, y_train, _ = datasets.speed_table(name)
-        X, y = np.vstack([X_train, X_test]), np.append(y_train, np.full(len(X_test), np.nan))
+        X, y = whole_table(name)
         frame = pl.DataFrame(X, [f"x{i}" for i in range(X.shape[1])], orient="row")
         fits = [partial(HBCMLClassifier().fit, table, y) for table in (X, as_pandas(X), frame)]
         with tempfile.TemporaryDirectory() as folder:
@@ -116,24 +119,19 @@ def interfaces():
     print_table("Seconds for HB-CML to fill in the test rows of a whole table", header, rows)
 
 
-def peak_megabytes(model, X, y):
-    """Fit, and return this process's peak memory. Unlike getrusage, it is not inherited."""
+def peak_of_fit(model, X, y):
     model.fit(X, y)
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) // 1000
+    return round(peak_megabytes())
 
 
 def memory():
-    X_train, X_test, y_train, _ = datasets.speed_table("fashion50")
-    fashion = np.vstack([X_train, X_test]), np.append(y_train, np.full(len(X_test), np.nan))
     rows = []
     for name, (X, y), scale in [
-        ("fashion50", fashion, False),
+        ("fashion50", whole_table("fashion50"), False),
         ("1,000,000 × 32 of rank 4, 1,000 labels", clustered(1_000_000, 4, 1000), True),
     ]:
-        rows.append([name])
-        for kind in (CMLClassifier, HBCMLClassifier):
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                rows[-1].append(process.submit(peak_megabytes, kind(scale=scale), X, y).result())
+        models = CMLClassifier(scale=scale), HBCMLClassifier(scale=scale)
+        rows.append([name, *(in_subprocess(peak_of_fit, model, X, y) for model in models)])
     print_table("Peak megabytes of a process that fits", ["Table", "CML", "HB-CML"], rows)
 
 
