@@ -1,5 +1,6 @@
 """``label`` and ``predict`` on a folder of Parquet files, which Dask works through."""
 
+import os
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -49,7 +50,9 @@ class Cluster(NamedTuple):
                 stack.enter_context(join_cluster(self.scheduler))
             else:
                 with _deaf_to_interrupts():
-                    stack.enter_context(local_cluster(self.workers))
+                    client = stack.enter_context(local_cluster(self.workers))
+                if os.name == "posix":  # polars would listen for it again
+                    client.run(os.setpgrp)
             yield
 
 
