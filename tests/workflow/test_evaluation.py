@@ -35,7 +35,7 @@ def test_the_figures_equal_those_of_hiding_each_fold_by_hand(table):
     balanced = metrics.balanced_accuracy_score(truth, predicted)
     assert scores.balanced_accuracy.value == pytest.approx(balanced)
     assert (scores.confusion == metrics.confusion_matrix(truth, predicted)).all()
-    precision, recall, _, _ = metrics.precision_recall_fscore_support(truth, predicted)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(truth, predicted, average=None)
     assert [each.precision.value for each in scores.by_class] == pytest.approx(precision)
     assert [each.recall.value for each in scores.by_class] == pytest.approx(recall)
     by_status = {name: each.value for name, each in scores.by_status.items()}
