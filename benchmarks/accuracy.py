@@ -3,12 +3,10 @@
 ``make bench-accuracy ARGS="split few skewed"`` runs only the parts named.
 """
 
-import sys
-
 import polars as pl
 
 from benchmarks import protocols
-from benchmarks.measure import on_all_cores, print_table
+from benchmarks.measure import asked_parts, on_all_cores, print_table
 from benchmarks.protocols import ALONE, OURS, by_table
 from benchmarks.second_suite import SUITES
 
@@ -63,6 +61,5 @@ def _print_by_table(title, results):
 
 
 if __name__ == "__main__":
-    parts = {"split": split, "few": few, "skewed": skewed}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    for part in asked_parts(split, few, skewed):
+        part()

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks import datasets
 from benchmarks.isolation import in_subprocess, peak_megabytes
-from benchmarks.measure import best_time, geometric_mean, print_table
+from benchmarks.measure import asked_parts, best_time, geometric_mean, print_table
 from spherecover import CMLClassifier, HBCMLClassifier
 
 COMMAND = Path(sys.executable).with_name("spherecover")
@@ -162,6 +162,5 @@ def growth():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, one_row, interfaces, memory, growth)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    for part in asked_parts(speed, one_row, interfaces, memory, growth):
+        part()

@@ -3,7 +3,6 @@
 ``make bench-default_speed ARGS="large small fashion"`` runs only the parts named.
 """
 
-import sys
 from functools import partial
 
 import numpy as np
@@ -16,7 +15,7 @@ from sklearnex import svm as intel_svm
 
 from benchmarks import datasets
 from benchmarks.classifiers import as_pandas, for_peers
-from benchmarks.measure import best_time, geometric_mean, print_table
+from benchmarks.measure import asked_parts, best_time, geometric_mean, print_table
 from benchmarks.peers import poisson_learning
 from spherecover import CoverClassifier
 
@@ -108,6 +107,5 @@ def _measure(model, X_train, X_test, y_train, y_test):
 
 
 if __name__ == "__main__":
-    parts = {"large": large, "small": small, "fashion": fashion}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    for part in asked_parts(large, small, fashion):
+        part()

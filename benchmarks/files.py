@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from benchmarks.measure import best_time, print_table
+from benchmarks.measure import asked_parts, best_time, print_table
 from spherecover.columns.cells import type_cells
 from spherecover.estimators.answers import Decisions
 from spherecover.tables.reader import read_dataset
@@ -148,7 +148,6 @@ def startup():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (csv, refusals, streaming, startup)}
-    for name in sys.argv[1:] or parts:
+    for part in asked_parts(csv, refusals, streaming, startup):
         with TemporaryDirectory() as folder, chdir(folder):
-            parts[name]()
+            part()

@@ -3,7 +3,6 @@
 ``make bench-labeling ARGS="chosen aside suspects cost"`` runs only the parts named.
 """
 
-import sys
 import time
 import warnings
 from functools import partial
@@ -19,7 +18,7 @@ from sklearn.preprocessing import scale
 
 from benchmarks import peers
 from benchmarks.datasets import SUITE, at_most, clustered, draw_labels
-from benchmarks.measure import best_time, on_all_cores, print_table
+from benchmarks.measure import asked_parts, best_time, on_all_cores, print_table
 from benchmarks.second_suite import KEPT_ASIDE, table
 from spherecover import CMLClassifier, CoverClassifier, HBCMLClassifier, suggest, summarize
 from spherecover.workflow.intervals import wilson
@@ -210,6 +209,5 @@ def cost():
 
 
 if __name__ == "__main__":
-    parts = {"chosen": chosen, "aside": aside, "suspects": suspects, "cost": cost}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    for part in asked_parts(chosen, aside, suspects, cost):
+        part()

@@ -1,5 +1,6 @@
 """Timing and printing, the same in every benchmark."""
 
+import sys
 import time
 
 import numpy as np
@@ -42,3 +43,9 @@ def on_all_cores(function, jobs):
     """Return ``function(*job)`` for each job, from one single-threaded process a core."""
     with parallel_config("loky", inner_max_num_threads=1):
         return Parallel(-1)(delayed(function)(*job) for job in jobs)
+
+
+def asked_parts(*parts):
+    """The functions that the command line names, or else all of them."""
+    by_name = {part.__name__: part for part in parts}
+    return [by_name[name] for name in sys.argv[1:] or by_name]

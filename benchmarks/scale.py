@@ -4,7 +4,6 @@ Name parts to run only those: ``python -m benchmarks.scale million embeddings ex
 The fourth, ``embeddings_in_full``, waits some minutes for LabelSpreading.
 """
 
-import sys
 from contextlib import ExitStack
 from unittest.mock import patch
 
@@ -14,7 +13,7 @@ from sklearn.semi_supervised import LabelSpreading
 
 from benchmarks.datasets import clustered, draw_exactly, draw_labels, speed_table
 from benchmarks.isolation import in_subprocess, peak_megabytes
-from benchmarks.measure import best_time, print_table
+from benchmarks.measure import asked_parts, best_time, print_table
 from spherecover import CoverClassifier
 
 UNLIMITED = 10**12
@@ -122,6 +121,5 @@ def exact():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (million, embeddings, embeddings_in_full, exact)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    for part in asked_parts(million, embeddings, embeddings_in_full, exact):
+        part()
