@@ -213,8 +213,11 @@ class CoverClassifier(BaseCoverClassifier):
 def _arrange(rows: np.ndarray, codes: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Order the labelled rows, then the distinct others. Also return each row's place in that."""
     given, blank = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
-    # Rows are sorted by their features, and these by their ranges: no given order matters.
-    features = np.lexsort(np.round([rows.min(axis=0), rows.max(axis=0)], 3))
+    # Rows are sorted by their features, and these by their ranges, or else by how they go with
+    # the rows' lengths: no given order matters.
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))
+    leanings = np.einsum("i,ij->j", lengths, rows) / len(rows)
+    features = np.lexsort(np.round([leanings, rows.min(axis=0), rows.max(axis=0)], 3))
     given = given[canonical_order(rows[given].take(features, axis=1), codes[given], seed)]
     distinct, among = distinct_rows(rows[blank].take(features, axis=1), random_state=seed)
     places = np.empty(len(rows), np.intp)
