@@ -51,6 +51,7 @@ nav:
       - columns.md
       - report.md
       - scale.md
+      - cluster.md
   - How it works:
       - default.md
       - results.md
