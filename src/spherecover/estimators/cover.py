@@ -19,7 +19,7 @@ from spherecover.kernels.product import multiply
 from spherecover.learning.covers import Covers, index_covers, locate
 from spherecover.learning.filling import borrow, fill, find_lenders
 from spherecover.learning.network import Network, answer
-from spherecover.learning.order import canonical_order, distinct_rows
+from spherecover.learning.order import arrange
 from spherecover.learning.training import graph_rows, hold_out, train
 from spherecover.learning.vote import NormalEquations, Vote, fit_on_units, scores_of
 from spherecover.progress import stage
@@ -100,7 +100,7 @@ class CoverClassifier(BaseCoverClassifier):
 
     def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         class_weights = self._class_weights(codes[codes >= 0])
-        order, self._places = _arrange(rows, codes, self._seed())
+        order, self._places = arrange(rows, codes, self._seed())
         n_labeled, n_classes = int((codes >= 0).sum()), len(self.classes_)
         self._learned = order[
             : n_labeled + graph_rows(n_labeled, len(order) - n_labeled, n_classes)
@@ -208,18 +208,3 @@ class CoverClassifier(BaseCoverClassifier):
             return probabilities
         weighed = (probabilities + 1e-300) * self._model.class_weights
         return weighed / weighed.sum(axis=1, keepdims=True)
-
-
-def _arrange(rows: np.ndarray, codes: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Order the labelled rows, then the distinct others. Also return each row's place in that."""
-    given, blank = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
-    # Rows are sorted by their features, and these by their ranges, or else by how they go with
-    # the rows' lengths: no given order matters.
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))
-    leanings = np.einsum("i,ij->j", lengths, rows) / len(rows)
-    features = np.lexsort(np.round([leanings, rows.min(axis=0), rows.max(axis=0)], 3))
-    given = given[canonical_order(rows[given].take(features, axis=1), codes[given], seed)]
-    distinct, among = distinct_rows(rows[blank].take(features, axis=1), random_state=seed)
-    places = np.empty(len(rows), np.intp)
-    places[given], places[blank] = np.arange(len(given)), len(given) + among
-    return np.append(given, blank[distinct]), places

@@ -35,5 +35,28 @@ def distinct_rows(
     return order[is_first], places
 
 
+def feature_order(rows: np.ndarray) -> np.ndarray:
+    """An order of the features that their given order plays no part in, for sorting rows by.
+
+    They go by their ranges, or else by how they lean with the rows' lengths.
+    """
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))
+    leanings = np.einsum("i,ij->j", lengths, rows) / len(rows)
+    return np.lexsort(np.round([leanings, rows.min(axis=0), rows.max(axis=0)], 3))
+
+
+def arrange(
+    rows: np.ndarray, codes: np.ndarray, random_state: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Order the labelled rows, then the distinct others. Also return each row's place in that."""
+    given, blank = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+    features = feature_order(rows)
+    given = given[canonical_order(rows[given].take(features, axis=1), codes[given], random_state)]
+    distinct, among = distinct_rows(rows[blank].take(features, axis=1), None, random_state)
+    places = np.empty(len(rows), np.intp)
+    places[given], places[blank] = np.arange(len(given)), len(given) + among
+    return np.append(given, blank[distinct]), places
+
+
 def _shuffle(count: int, random_state: int) -> np.ndarray:
     return np.random.default_rng(random_state).permutation(count)
