@@ -12,8 +12,7 @@ import polars as pl
 from benchmarks import datasets, protocols, second_suite
 from benchmarks.measure import on_all_cores, print_table
 from spherecover import CoverClassifier
-from spherecover.columns import scaling
-from spherecover.learning import calibration, metric, network, recipe, training, witnesses
+from spherecover.learning import calibration, metric, recipe, training, units, witnesses
 
 TABLES = (*datasets.SUITE, *second_suite.TUNING)
 DRAWS = 3
@@ -31,18 +30,15 @@ def without_witnesses(*places):
 
 
 def rows_for_covers():
-    covers = network.biggest_covers
+    covers = units.biggest_covers
     return [
-        patch.object(
-            network, "biggest_covers", lambda *data: covers(*data)._replace(centers=data[0])
-        )
+        patch.object(units, "biggest_covers", lambda *data: covers(*data)._replace(centers=data[0]))
     ]
 
 
 # name: (the patches, the protocols in which the part plays)
 SWITCHES = {
     "Nothing": (list, "split few"),
-    "Ranks in the scaling": (lambda: [patch.object(scaling, "RANK_SHARE", 0)], "split few"),
     "The metric": (lambda: [patch.object(metric, "CANDIDATES", (metric.plain,))], "split few"),
     "Metric: relevance": (lambda: without_candidates("relevant", "relevant_whitened"), "split few"),
     "Metric: whitening": (lambda: without_candidates("whitened", "relevant_whitened"), "split few"),

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spherecover import InputError
-from spherecover.estimators import boundary
+from spherecover.estimators import base, blocks
 from spherecover.estimators.answers import Decisions
 
 from estimators.common import assert_same_decisions, blobs, column, each_estimator, parcels
@@ -115,9 +115,21 @@ def test_the_batch_never_changes_an_answer(make, monkeypatch):
     new = blobs(40, seed=1)[0] * 2
     together = model.decide(new)
     assert (together.status == "uncovered").sum() > 5
-    monkeypatch.setattr(boundary, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(blocks, "_WORK_A_CELL", 1e12)  # a row a block
     assert_same_decisions(model.decide(new), together, 1e-6)
     assert_array_equal(model.predict(new), together.label)
+
+
+def test_a_table_filled_in_blocks_finds_its_probabilities_again(make, monkeypatch):
+    X, y = blobs()
+    X[np.isnan(y).argmax()] = np.nan
+    whole = make().fit(X, y)
+    monkeypatch.setattr(blocks, "_WORK_A_CELL", 1e8)
+    monkeypatch.setattr(base, "_KEPT_CELLS", 0)
+    model = make().fit(X, y)
+    assert model._table.probabilities is None
+    assert_same_decisions(model.decisions_, whole.decisions_, 1e-6)
+    assert_allclose(model.label_distributions_, whole.label_distributions_, atol=1e-6)
 
 
 def test_a_small_class_survives(make):

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info
 
 from spherecover import CoverClassifier, InputError
 from spherecover.kernels import graph
-from spherecover.learning import network, teaching, training
+from spherecover.learning import teaching, training, units
 
 from estimators.common import blobs
 
@@ -72,8 +72,8 @@ def test_held_out_answers_know_nothing_of_random_labels(rows, each):
 
 
 def test_a_large_fit_keeps_a_bounded_model_and_a_rare_class(monkeypatch):
-    monkeypatch.setattr(network, "MOST_COVERS", 50)
-    monkeypatch.setattr(network, "CHEAP_WORK", 0)
+    monkeypatch.setattr(units, "MOST_COVERS", 50)
+    monkeypatch.setattr(units, "CHEAP_WORK", 0)
     X, y = make_blobs([6000, 6000, 8], centers=[[0, 0], [2, 0], [9, 9]], random_state=0)
     model = CoverClassifier().fit(X, y)
     assert len(model.covers_.radii) == 50
@@ -131,7 +131,7 @@ def test_balanced_weights_raise_the_rare_class():
     assert balanced.predict(X).sum() > 1.5 * plain.predict(X).sum()
 
 
-@pytest.mark.parametrize("weights", [{7: 1}, {0: -1}, {0: np.nan}, "even"])
+@pytest.mark.parametrize("weights", [{7: 1}, {0: -1}, {0: np.nan}, {0: "high"}, "even"])
 def test_bad_class_weights_are_named(weights):
     with pytest.raises(InputError, match="class_weight"):
         CoverClassifier(class_weight=weights).fit(*blobs())
@@ -143,6 +143,13 @@ def test_the_order_of_columns_and_of_class_names_changes_nothing():
     expected = CoverClassifier().fit(X, y).label_distributions_
     actual = CoverClassifier().fit(X[:, ::-1], 2 - y).label_distributions_[:, ::-1]
     np.testing.assert_allclose(actual, expected, atol=5e-3)
+
+
+def test_changing_a_parameter_does_not_change_a_fitted_model():
+    X, y = blobs()
+    model = CoverClassifier(class_weight={1: 5}).fit(X, y)
+    before = model.predict_proba(X)
+    np.testing.assert_array_equal(model.set_params(class_weight=None).predict_proba(X), before)
 
 
 def test_blas_gets_its_threads_back():

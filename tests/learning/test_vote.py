@@ -88,7 +88,9 @@ def test_a_unit_at_a_row_holds_that_rows_label_as_its_opinion(table):
     fitted, _ = on_rows(points, targets)
     shares, opinions = unit_shares(fitted, points + 0.1)
     np.testing.assert_allclose(opinions, targets, atol=1e-4)
-    np.testing.assert_allclose(shares @ opinions, vote.scores_of(fitted, points + 0.1), atol=1e-4)
+    np.testing.assert_allclose(
+        list(shares) @ opinions, vote.scores_of(fitted, points + 0.1), atol=1e-4
+    )
 
 
 def test_the_features_parts_add_up_and_spare_an_unchanged_feature(table):

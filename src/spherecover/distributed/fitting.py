@@ -1,7 +1,7 @@
 """Fit an ordinary model to a bounded sample, and its vote to every labelled row."""
 
 from collections.abc import Sequence
-from functools import partial
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -16,7 +16,7 @@ from spherecover.estimators.cover import CoverClassifier
 from spherecover.kernels.blas import serial_blas
 from spherecover.kernels.threads import use_threads
 from spherecover.learning.training import GRAPH_ROWS
-from spherecover.learning.vote import NormalEquations, Vote, as_targets, normal_equations
+from spherecover.learning.vote import NormalEquations, as_targets, normal_equations
 from spherecover.tables.table import Table
 from spherecover.workflow.rows import with_blanks
 
@@ -37,10 +37,10 @@ def fit_partitions(model: CoverClassifier, partitions: Sequence[Delayed], target
     drawn = zip(partitions, _draw(census.counts, quotas, model._seed()), strict=True)
     tasks = [delayed(_take)(part, census.target, ranks) for part, ranks in drawn if len(ranks)]
     _fit_sample(model, census.target.classes, run(tasks, "Sampling"))
-
-    labeled = [part for part, row in zip(partitions, census.counts, strict=True) if row[1:].any()]
-    add_up = partial(_add_up, model, labeled, census.target)
-    model._outgrow_sample(add_up if (quotas[1:] < sizes[1:]).any() else None)
+    model._forget_rows()
+    if (quotas[1:] < sizes[1:]).any():  # the sample left labels out
+        labeled = list(compress(partitions, census.counts[:, 1:].any(axis=1)))
+        model._refit_vote(_add_up(model, labeled, census.target))
     return census
 
 
@@ -91,26 +91,24 @@ def _fit_sample(model: CoverClassifier, classes: np.ndarray, pieces: list[_Piece
 
 
 def _add_up(
-    model: CoverClassifier, partitions: Sequence[Delayed], target: Target, vote: Vote
+    model: CoverClassifier, partitions: Sequence[Delayed], target: Target
 ) -> NormalEquations:
     """Add pairwise, so that no machine gathers every partition's equations."""
-    shared = shipped(model), delayed(vote, traverse=False)
-    terms = [delayed(_equations)(*shared, part, target) for part in partitions]
+    shared = shipped(model)
+    terms = [delayed(_equations)(shared, part, target) for part in partitions]
     while len(terms) > 1:
         terms = [delayed(_add)(*terms[i : i + 2]) for i in range(0, len(terms), 2)]
     return run(terms, "Fitting the vote")[0]
 
 
-def _equations(
-    model: CoverClassifier, vote: Vote, partition: Partition, target: Target
-) -> NormalEquations:
+def _equations(model: CoverClassifier, partition: Partition, target: Target) -> NormalEquations:
     with naming(partition.name), use_threads(1), serial_blas():
         column, codes = target.split(partition)
         table = partition.table(np.flatnonzero(codes >= 0))
         with table.naming_rows():
             points = model.embed(table.cells.drop(column))
         targets = as_targets(codes[codes >= 0], len(target.classes))
-        return normal_equations(vote.units, vote.bandwidth, points, targets)
+        return normal_equations(model._vote.units, model._vote.bandwidth, points, targets)
 
 
 def _add(*terms: NormalEquations) -> NormalEquations:

@@ -91,7 +91,7 @@ class Part(NamedTuple):
 class Explanation(NamedTuple):
     """Why one row got its answer.
 
-    A row with a given label keeps it, so its ``score`` can be negative.
+    ``score`` can be negative where a given label is kept, or ``class_weight`` tips the answer.
 
     Attributes
     ----------

@@ -1,9 +1,8 @@
 """What the three classifiers share: the input boundary and every public method."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Self, get_type_hints
+from dataclasses import dataclass, field
+from typing import Any, Self, cast, get_type_hints
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -15,6 +14,7 @@ from spherecover.columns.scaling import apply_scaling
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Decisions, Explanation, HeldOut, Suspects, find_suspects
 from spherecover.estimators.archive import Archive, write_archive
+from spherecover.estimators.blocks import gather
 from spherecover.estimators.boundary import (
     GIVEN,
     Boundary,
@@ -27,6 +27,9 @@ from spherecover.estimators.labels import encode_labels, match_labels
 from spherecover.estimators.method import Method
 from spherecover.learning.covers import Covers
 
+_KEPT_CELLS = 2**24  # more probabilities than this are found again, if they are asked for
+_VERDICT = np.intp, float, np.int8  # a row's class, confidence and status
+
 
 @dataclass
 class _FittedRows:
@@ -34,8 +37,9 @@ class _FittedRows:
 
     rows: np.ndarray
     codes: np.ndarray
-    probabilities: np.ndarray
-    decisions: Decisions
+    empty: np.ndarray
+    decisions: Decisions = field(init=False)
+    probabilities: np.ndarray | None = None
     held_out: HeldOut | None = None
 
 
@@ -79,17 +83,11 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
                 rows = rows.copy()
             del matrix
             self.classes_ = classes
-            filled, status = self._fit(rows, codes)
-        self._adopt(Boundary(schema, scaling, classes))
-
-        given = codes >= 0
-        probabilities = np.zeros((len(codes), len(classes)), filled.dtype)
-        probabilities[given, codes[given]] = 1
-        probabilities[~given] = doubt_empty(filled, empty[~given])
-        statuses = np.full(len(codes), GIVEN, np.int8)
-        statuses[~given] = status
-        decisions = self._boundary.decisions(probabilities, statuses)
-        self._table = _FittedRows(rows, codes, probabilities, decisions)
+            self._fit(rows, codes)
+            boundary, table = Boundary(schema, scaling, classes), _FittedRows(rows, codes, empty)
+            verdicts = self._fill_in(table, keep=len(rows) * len(classes) <= _KEPT_CELLS)
+        table.decisions, self._table = boundary.decisions(*verdicts), table
+        self._adopt(boundary)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -99,14 +97,22 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probabilities of ``classes_``, of shape (n_rows, n_classes)."""
-        return np.concatenate(
-            self._in_blocks(X, lambda rows, empty: doubt_empty(self._predict_proba(rows), empty))
-        )
+
+        def answer(rows: np.ndarray, empty: np.ndarray) -> list[np.ndarray]:
+            return [doubt_empty(self._predict_proba(rows), empty)]
+
+        with self._running():
+            return self._fitted().in_blocks(X, answer, (float, self.classes_.shape))[0]
 
     def decide(self, X: Any) -> Decisions:
         """Return each row's label, with its confidence and status."""
-        blocks = self._in_blocks(X, self._decisions)
-        return Decisions(*map(np.concatenate, zip(*blocks, strict=True)))
+
+        def answer(rows: np.ndarray, empty: np.ndarray) -> list[np.ndarray]:
+            probabilities, status = self._decide(rows)
+            return _verdicts(doubt_empty(probabilities, empty), status)
+
+        with self._running():
+            return self._fitted().decisions(*self._fitted().in_blocks(X, answer, *_VERDICT))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy of ``predict`` on the rows that have a label."""
@@ -137,17 +143,21 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
                 "explain takes either new rows, X, or positions in the fitted X, rows."
             )
         if X is not None:
-            blocks = self._in_blocks(X, lambda new, e: self._explain(new, self._decisions(new, e)))
-            return [explanation for block in blocks for explanation in block]
-        table = self._fitted_rows()
-        positions = as_positions(rows, len(table.rows), "rows")
-        decisions = Decisions(*(field[positions] for field in table.decisions))
+            scaled, decisions, positions = self._fitted().rows(X), self.decide(X), None
+        else:
+            table = self._fitted_rows()
+            positions = as_positions(rows, len(table.rows), "rows")
+            scaled = table.rows[positions]
+            decisions = Decisions(*(array[positions] for array in table.decisions))
         with self._running():
-            return self._explain(table.rows[positions], decisions, positions)
+            codes = match_labels(decisions.label, self.classes_, None)
+            cases = self._evidence(scaled, codes, positions)
+            return list(map(self._boundary.explanation, cases, *(a.tolist() for a in decisions)))
 
     def embed(self, X: Any) -> np.ndarray:
         """Return the rows in the space of ``covers_``, of shape (n_rows, n_dimensions)."""
-        return np.concatenate(self._in_blocks(X, lambda rows, _: self._embed(rows)))
+        with self._running():
+            return self._embed(self._fitted().rows(X))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one ``.npz`` file, which ``spherecover.load`` opens."""
@@ -178,7 +188,11 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
     @property
     def label_distributions_(self) -> np.ndarray:
         """The fitted rows' class probabilities, of shape (n_rows, n_classes)."""
-        return self._fitted_rows().probabilities
+        table = self._fitted_rows()
+        if table.probabilities is None:
+            with self._running():
+                self._fill_in(table, keep=True)
+        return cast(np.ndarray, table.probabilities)
 
     @property
     def decisions_(self) -> Decisions:
@@ -201,22 +215,29 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
         """Given labels that the rest of the data contradicts. They are listed, never changed."""
         return find_suspects(self.held_out_, self.classes_)
 
-    def _in_blocks(self, X: Any, answer: Callable[[np.ndarray, np.ndarray], Any]) -> list[Any]:
-        with self._running():
-            return self._fitted().in_blocks(X, answer)
+    def _fill_in(self, table: _FittedRows, keep: bool) -> list[np.ndarray]:
+        """Return the verdicts on the fitted rows. With ``keep``, store their probabilities."""
+        (n_rows, width), classes = table.rows.shape, np.arange(len(self.classes_))
+        kept = np.empty((n_rows, len(classes))) if keep else None
+
+        def answer(block: slice) -> list[np.ndarray]:
+            codes = table.codes[block]
+            probabilities = (codes[:, None] == classes).astype(float)
+            status, blank = np.full(len(codes), GIVEN), np.flatnonzero(codes < 0)
+            if len(positions := block.start + blank):
+                filled, status[blank] = self._fill(table.rows[positions], positions)
+                probabilities[blank] = doubt_empty(filled, table.empty[positions])
+            if kept is not None:
+                kept[block] = probabilities
+            return _verdicts(probabilities, status)
+
+        verdicts = gather(answer, _VERDICT, (n_rows, width + len(classes)), "Filling in")
+        table.probabilities = kept
+        return verdicts
 
     def _predicted_codes(self, X: Any) -> np.ndarray:
-        return np.concatenate(self._in_blocks(X, lambda rows, _: self._predict(rows)))
-
-    def _decisions(self, rows: np.ndarray, empty: np.ndarray) -> Decisions:
-        probabilities, status = self._decide(rows)
-        return self._boundary.decisions(doubt_empty(probabilities, empty), status)
-
-    def _explain(
-        self, rows: np.ndarray, decisions: Decisions, positions: np.ndarray | None = None
-    ) -> list[Explanation]:
-        cases = self._evidence(rows, match_labels(decisions.label, self.classes_, None), positions)
-        return list(map(self._boundary.explanation, cases, *(f.tolist() for f in decisions)))
+        with self._running():
+            return self._fitted().in_blocks(X, lambda rows, _: [self._predict(rows)], np.intp)[0]
 
     def _adopt(self, boundary: Boundary) -> None:
         self._boundary = boundary
@@ -256,3 +277,8 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
         accepts = tags.input_tags
         accepts.allow_nan = accepts.sparse = accepts.string = accepts.categorical = True
         return tags
+
+
+def _verdicts(probabilities: np.ndarray, status: np.ndarray) -> list[np.ndarray]:
+    codes = probabilities.argmax(axis=1)
+    return [codes, probabilities[np.arange(len(codes)), codes], status]

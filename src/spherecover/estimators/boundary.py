@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from spherecover.columns.column import Column
 from spherecover.columns.reduction import Projection
@@ -13,13 +14,12 @@ from spherecover.columns.schema import Schema, encode
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Decisions, Evidence, Explanation
 from spherecover.estimators.archive import check_array
+from spherecover.estimators.blocks import gather
 from spherecover.learning.covers import STATUSES
 from spherecover.limits import MAX_CLASSES
-from spherecover.progress import stage
 
 GIVEN = len(STATUSES)
 _STATUS_NAMES = np.array([*STATUSES, "given"])
-_BLOCK_CELLS = 2**23
 
 
 class Boundary(NamedTuple):
@@ -33,22 +33,21 @@ class Boundary(NamedTuple):
         """Return all of X, scaled."""
         return apply_scaling(self.scaling, encode(self.schema, X))
 
-    def in_blocks(self, X: Any, answer: Callable[[np.ndarray, np.ndarray], Any]) -> list[Any]:
-        """Call ``answer(rows, empty)`` on blocks of X, so that its work arrays stay small."""
+    def in_blocks(
+        self, X: Any, answer: Callable[[np.ndarray, np.ndarray], Any], *dtypes: DTypeLike
+    ) -> list[np.ndarray]:
+        """``gather`` the arrays that ``answer(rows, empty)`` returns for blocks of X."""
         matrix = encode(self.schema, X)
-        size = max(1, _BLOCK_CELLS // (matrix.shape[1] + len(self.classes)))
-        answers = []
-        with stage("Predicting", len(matrix)) as advance:
-            for start in range(0, max(len(matrix), 1), size):
-                block = matrix[start : start + size]
-                answers.append(answer(apply_scaling(self.scaling, block), empty_rows(block)))
-                advance(len(block))
-        return answers
 
-    def decisions(self, probabilities: np.ndarray, status: np.ndarray) -> Decisions:
-        """Name the likeliest class and the status of each row."""
-        labels = self.classes[probabilities.argmax(axis=1)]
-        return Decisions(labels, probabilities.max(axis=1), _STATUS_NAMES[status])
+        def of_block(block: slice) -> Any:
+            return answer(apply_scaling(self.scaling, matrix[block]), empty_rows(matrix[block]))
+
+        shape = len(matrix), matrix.shape[1] + len(self.classes)
+        return gather(of_block, dtypes, shape, "Predicting")
+
+    def decisions(self, codes: np.ndarray, confidence: np.ndarray, status: np.ndarray) -> Decisions:
+        """Name the class and the status of each row."""
+        return Decisions(self.classes[codes], confidence, _STATUS_NAMES[status])
 
     def explanation(
         self, evidence: Evidence, label: Any, confidence: float, status: str
@@ -84,9 +83,8 @@ class Boundary(NamedTuple):
             raise InputError("its divisors are not all positive")
         for array in (scaling.fills, scaling.offsets, np.minimum(scaling.divisors, 1)):
             check_array("scales", array, "f", owners.shape)
-        if scaling.curves is not None:
-            for array in scaling.curves:
-                check_array("curves", array, "f", (len(owners), scaling.curves.knots.shape[-1]))
+        if scaling.fences is not None:
+            check_array("fences", scaling.fences, "f", (4, len(owners)))
         if scaling.projection is None:
             return len(owners)
         width = scaling.projection.width

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from spherecover.estimators.answers import Evidence
-from spherecover.estimators.spherical import SphericalClassifier, by_blocks
+from spherecover.estimators.spherical import SphericalClassifier
 from spherecover.learning.covers import COVERED, Covers, locate
 
 
@@ -93,10 +93,9 @@ class CMLClassifier(SphericalClassifier):
         super()._check_parameters()
         self._check_choice("fallback", "boundary", "center")
 
-    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> None:
         given = codes >= 0
         self._model = CMLModel(*self._cover(rows[given], codes[given]), self.fallback)
-        return by_blocks(lambda block: self._decide(rows[block]), np.flatnonzero(~given))
 
     def _predict(self, rows: np.ndarray) -> np.ndarray:
         _, cover = locate(self._index, self._embed(rows), self._model.fallback)

@@ -1,14 +1,15 @@
 """The default classifier."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils.class_weight import compute_class_weight
 
-from spherecover.columns.scaling import Scaling, rank_scaling
-from spherecover.columns.schema import Schema, encode, learn_schema
+from spherecover.columns.scaling import Scaling, standard_scaling
+from spherecover.columns.schema import Schema, learn_and_encode
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Evidence
 from spherecover.estimators.archive import check_array
@@ -17,14 +18,10 @@ from spherecover.estimators.cover_evidence import Landmarks, weigh_units
 from spherecover.kernels.blas import serial_blas
 from spherecover.kernels.product import multiply
 from spherecover.learning.covers import Covers, index_covers, locate
-from spherecover.learning.filling import borrow, fill, find_lenders
+from spherecover.learning.filling import borrow, fill
 from spherecover.learning.network import Network, answer
-from spherecover.learning.order import arrange
-from spherecover.learning.training import graph_rows, hold_out, train
+from spherecover.learning.training import hold_out, train
 from spherecover.learning.vote import NormalEquations, Vote, fit_on_units, scores_of
-from spherecover.progress import stage
-
-_BLOCK_CELLS = 2**22
 
 
 class CoverModel(NamedTuple):
@@ -94,48 +91,34 @@ class CoverClassifier(BaseCoverClassifier):
         self.verbose = verbose
 
     def _learn_columns(self, X: Any, codes: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
-        schema = learn_schema(X, kinds=self.columns, scale=self.scale, codes=codes)
-        matrix = encode(schema, X)
-        return schema, rank_scaling(matrix, schema), matrix
+        schema, matrix = learn_and_encode(X, kinds=self.columns, scale=self.scale, codes=codes)
+        return schema, standard_scaling(matrix, schema), matrix
 
-    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        class_weights = self._class_weights(codes[codes >= 0])
-        order, self._places = arrange(rows, codes, self._seed())
-        n_labeled, n_classes = int((codes >= 0).sum()), len(self.classes_)
-        self._learned = order[
-            : n_labeled + graph_rows(n_labeled, len(order) - n_labeled, n_classes)
-        ]
-        training = self._training = train(rows[self._learned], codes[self._learned])
-        self._model = CoverModel(
-            training.covers, training.transform, training.network, class_weights
-        )
-        self._index = index_covers(training.covers)
-        points, filling = self._embed(rows[order]), training.filling
-        self._lenders = find_lenders(filling, points) if filling else np.zeros(0, int)
+    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> None:
+        weights = self._class_weights(codes[codes >= 0])
+        found = self._training = train(rows, codes, self._seed())
+        self._model = CoverModel(found.covers, found.transform, found.network, weights)
+        self._index = index_covers(found.covers)
 
-        blank = self._places[codes < 0]
-        probabilities, status = np.empty((len(blank), n_classes)), np.empty(len(blank), np.int8)
-        by_place, size = blank.argsort(), _BLOCK_CELLS // (rows.shape[1] + n_classes)
-        with stage("Filling in", len(blank)) as advance:
-            for block in np.split(by_place, range(size, len(blank), size)) if len(blank) else ():
-                places, copies = np.unique(blank[block], return_inverse=True)
-                probabilities[block] = self._filled(points[places], places)[copies]
-                status[block] = locate(self._index, points[places]).status[copies]
-                advance(len(block))
-        return probabilities, status
-
-    def _filled(self, points: np.ndarray, places: np.ndarray) -> np.ndarray:
+    def _fill(self, rows: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if (filling := self._training.filling) is None:
-            return self._weighed(answer(self._model.network, points))
-        return self._weighed(fill(filling, points, borrow(filling, self._lenders[places])))
+            return self._decide(rows)
+        points = self._embed(rows)
+        return self._weighed(fill(filling, points, positions)), locate(self._index, points).status
 
-    def _outgrow_sample(self, add_up: Callable[[Vote], NormalEquations] | None) -> None:
-        """Forget the fitted rows. Given ``add_up``, refit the vote to the whole table's labels."""
-        del self._table, self._training, self._learned, self._places, self._lenders
-        if add_up is not None:
-            vote = self._model.network.vote
-            vote, _ = fit_on_units(vote.units, vote.bandwidth, add_up(vote), vote.penalty)
-            self._model = self._model._replace(network=self._model.network._replace(vote=vote))
+    def _forget_rows(self) -> None:
+        """Keep only what a model file does."""
+        del self._table, self._training
+
+    @property
+    def _vote(self) -> Vote:
+        return self._model.network.vote
+
+    def _refit_vote(self, equations: NormalEquations) -> None:
+        """Weigh the same units anew, by the equations of more rows than the fit has seen."""
+        units, bandwidth, penalty, _ = self._vote
+        vote, _ = fit_on_units(units, bandwidth, equations, penalty)
+        self._model = self._model._replace(network=self._model.network._replace(vote=vote))
 
     def _restore(self, n_features: int) -> None:
         _, transform, ((units, bandwidth, penalty, weights), *calibration), shares = self._model
@@ -156,19 +139,17 @@ class CoverClassifier(BaseCoverClassifier):
         return self._weighed(answer(self._model.network, self._embed(rows)))
 
     def _predict(self, rows: np.ndarray) -> np.ndarray:
-        if self.class_weight is not None:
+        if np.ptp(self._model.class_weights):
             return super()._predict(rows)
-        return scores_of(self._model.network.vote, self._embed(rows)).argmax(axis=1)
+        return scores_of(self._vote, self._embed(rows)).argmax(axis=1)
 
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         points = self._embed(rows)
-        return self._weighed(answer(self._model.network, points)), locate(
-            self._index, points
-        ).status
+        status = locate(self._index, points).status
+        return self._weighed(answer(self._model.network, points)), status
 
     def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        given = self._learned[codes[self._learned] >= 0]
-        return self._weighed(hold_out(self._training, rows[given], codes[given])[np.argsort(given)])
+        return self._weighed(hold_out(self._training, rows, codes))
 
     def _evidence(
         self, rows: np.ndarray, codes: np.ndarray, positions: np.ndarray | None
@@ -177,11 +158,11 @@ class CoverClassifier(BaseCoverClassifier):
         points = self._embed(rows)
         landmarks = Landmarks(covers.centers, points[:0], codes[:0])
         if hasattr(self, "_table"):
-            known = self._embed(self._table.rows[self._learned])
-            landmarks = Landmarks(covers.centers, known, self._learned)
+            learned = self._training.learned
+            landmarks = Landmarks(covers.centers, self._embed(self._table.rows[learned]), learned)
         if positions is None or (filling := self._training.filling) is None:
             return weigh_units(network.vote, transform, landmarks, points, codes)
-        others = borrow(filling, self._lenders[self._places[positions]])
+        others = np.dstack(borrow(filling, positions))
         return weigh_units(filling.vote, transform, landmarks, points, codes, others)
 
     @contextmanager
@@ -190,21 +171,21 @@ class CoverClassifier(BaseCoverClassifier):
             yield
 
     def _class_weights(self, codes: np.ndarray) -> np.ndarray:
-        chosen = self.class_weight
-        if not isinstance(chosen, dict):
+        classes = self.classes_.tolist()
+        if not isinstance(chosen := self.class_weight, dict):
             self._check_choice("class_weight", None, "balanced")
-        else:
-            codes_of = {label: code for code, label in enumerate(self.classes_.tolist())}
-            if unknown := [label for label in chosen if label not in codes_of]:
-                raise InputError(f"class_weight names {unknown}, which no row has as its label.")
-            chosen = {codes_of[label]: weight for label, weight in chosen.items()}
-        weights = compute_class_weight(chosen, classes=np.arange(len(self.classes_)), y=codes)
-        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-            raise InputError("class_weight needs weights that are finite, not negative nor all 0.")
-        return weights
+            return compute_class_weight(chosen, classes=np.arange(len(classes)), y=codes)
+        if unknown := [label for label in chosen if label not in classes]:
+            raise InputError(f"class_weight names {unknown}, which no row has as its label.")
+        weights = [chosen.get(label, 1) for label in classes]
+        if not (
+            all(isinstance(w, Real) and 0 <= float(w) < np.inf for w in weights) and any(weights)
+        ):
+            raise InputError("class_weight needs numbers that are finite, not negative nor all 0.")
+        return np.array(weights, float)
 
     def _weighed(self, probabilities: np.ndarray) -> np.ndarray:
-        if self.class_weight is None:
+        if not np.ptp(self._model.class_weights):
             return probabilities
         weighed = (probabilities + 1e-300) * self._model.class_weights
         return weighed / weighed.sum(axis=1, keepdims=True)

@@ -86,14 +86,15 @@ class HBCMLClassifier(SphericalClassifier):
             codes, _ = by_blocks(self._covered, rows)
             return self.classes_[follow_chains(self._known, rows, codes, self._model.seed).labels]
 
-    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> None:
         given, blank, seed = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0), self._seed()
         covers, sphere = self._cover(rows[given], codes[given])
         labels = codes.copy()
         self._model = HBCMLModel(covers, sphere, rows, labels, seed)
         self._known = index_rows(rows[given], codes[given], seed)
 
-        covered, status = by_blocks(lambda block: self._covered(rows[block]), blank)
+        self._status = np.empty(len(rows), np.int8)
+        covered, self._status[blank] = by_blocks(lambda block: self._covered(rows[block]), blank)
         chains = follow_chains(self._known, rows[blank], covered, seed)
         labels[blank] = chains.labels
         self._links = np.full(len(rows), -1)
@@ -101,11 +102,9 @@ class HBCMLClassifier(SphericalClassifier):
         if len(blank):
             self._known = index_rows(rows, labels, seed)
 
-        def grade(block: np.ndarray) -> tuple[np.ndarray]:
-            scores = self._scores(rows[block], labels[block], self._links[block] >= 0)
-            return (self._grade(scores, labels[block]),)
-
-        return by_blocks(grade, blank)[0], status
+    def _fill(self, rows: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        codes, chained = self._model.labels[positions], self._links[positions] >= 0
+        return self._grade(self._scores(rows, codes, chained), codes), self._status[positions]
 
     def _restore(self, n_features: int) -> None:
         super()._restore(n_features)

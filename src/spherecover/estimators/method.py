@@ -39,8 +39,8 @@ class Method(ABC):
         """Return the schema, the scaling, and X encoded but not yet scaled."""
 
     @abstractmethod
-    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Set ``_model``. Return the probabilities and status codes of the unlabelled rows."""
+    def _fit(self, rows: np.ndarray, codes: np.ndarray) -> None:
+        """Set ``_model``."""
 
     @abstractmethod
     def _restore(self, n_features: int) -> None:
@@ -53,6 +53,10 @@ class Method(ABC):
     @abstractmethod
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the probabilities and status codes of new rows."""
+
+    def _fill(self, rows: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The same for the unlabelled rows at these positions of the fitted table."""
+        return self._decide(rows)
 
     def _predict_proba(self, rows: np.ndarray) -> np.ndarray:
         return self._decide(rows)[0]

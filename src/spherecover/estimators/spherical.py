@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from spherecover.columns.scaling import Scaling, range_scaling
-from spherecover.columns.schema import Schema, encode, learn_schema
+from spherecover.columns.schema import Schema, learn_and_encode
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Evidence, Part
 from spherecover.estimators.base import BaseCoverClassifier
@@ -73,8 +73,7 @@ class SphericalClassifier(BaseCoverClassifier):
 
     def _learn_columns(self, X: Any, codes: np.ndarray) -> tuple[Schema, Scaling, np.ndarray]:
         labeled = np.flatnonzero(codes >= 0)
-        schema = learn_schema(X, kinds=self.columns, scale=self.scale, rows=labeled)
-        matrix = encode(schema, X)
+        schema, matrix = learn_and_encode(X, kinds=self.columns, scale=self.scale, rows=labeled)
         return schema, range_scaling(matrix[labeled], schema), matrix
 
     def _cover(self, rows: np.ndarray, codes: np.ndarray) -> tuple[Covers, float]:
@@ -130,7 +129,9 @@ class SphericalClassifier(BaseCoverClassifier):
             hidden = np.zeros(len(codes), bool)
             hidden[order[fold::n_folds]] = True
             used = hidden | (codes >= 0)
-            filled, _ = copy.copy(self)._fit(rows[used], np.where(hidden, -1, codes)[used])
+            twin = copy.copy(self)
+            twin._fit(rows[used], np.where(hidden, -1, codes)[used])
+            filled, _ = twin._fill(rows[hidden], np.flatnonzero(hidden[used]))
             held_out[hidden[labeled]] = filled[codes[hidden] >= 0]
         return held_out
 

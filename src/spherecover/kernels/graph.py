@@ -28,9 +28,9 @@ def neighbor_graph(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     return distances[others].reshape(len(X), k), indices[others].reshape(len(X), k)
 
 
-def near_rows(X: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
-    """Return the positions of each query's ``k`` nearest rows, found as the graph's are."""
-    return _search(X, np.arange(len(X)), queries, k)[1]
+def near_rows(X: np.ndarray, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return (distances, indices) of each query's ``k`` nearest rows, found as the graph's are."""
+    return _search(X, np.arange(len(X)), queries, k)
 
 
 def k_means(rows: np.ndarray, count: int, rounds: int) -> np.ndarray:

@@ -1,24 +1,28 @@
 """Take a vote's score apart, by unit and by feature."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
 from spherecover.kernels.units import fire
-from spherecover.learning.vote import Vote, gradients, penalized
+from spherecover.learning.vote import BLOCK, Vote, gradients, penalized
 
 _STEPS = 16
 
 
-def unit_shares(fitted: Vote, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Write the scores as ``shares @ opinions``: (n_points, n_units) and (n_units, n_classes).
+def unit_shares(fitted: Vote, points: np.ndarray) -> tuple[Iterator[np.ndarray], np.ndarray]:
+    """Write each point's scores as ``share @ opinions``: (n_units,) and (n_units, n_classes).
 
     The weights of neighbouring units cancel, so they explain nothing. A unit's opinion is its
     row's label, or near it, and its share is large only for points close by.
     """
     system = penalized(fitted.units, fitted.bandwidth, fitted.penalty)
-    opinions = system @ fitted.weights
-    fired = fire(points, fitted.units, fitted.bandwidth)
-    return np.linalg.solve(system, fired.T).T, opinions
+    opinions, factor = system @ fitted.weights, cho_factor(system)
+    blocks = np.split(points, range(BLOCK, len(points), BLOCK))
+    shares = (cho_solve(factor, fire(b, fitted.units, fitted.bandwidth).T).T for b in blocks)
+    return chain.from_iterable(shares), opinions
 
 
 def by_feature(

@@ -24,16 +24,20 @@ class Graph(NamedTuple):
 
 
 def link_neighbors(points: np.ndarray) -> Graph:
-    """Join each point to its nearest neighbours, weighing a link by their own scale of distance."""
-    distances, neighbors = neighbor_graph(points, NEIGHBORS)
-    weights = np.exp(-4 * (distances / np.maximum(distances[:, -1:], 1e-30)) ** 2)
-    starts = np.arange(0, weights.size + 1, weights.shape[1], dtype=np.int32)
-    ends = neighbors.ravel().astype(np.int32)
-    links = csr_array((weights.ravel().astype(np.float32), ends, starts), (len(points),) * 2)
+    """Join each point to its nearest neighbours, both ways."""
+    links = as_links(*neighbor_graph(points, NEIGHBORS), len(points))
     links = links + links.T
     scales = links.sum(axis=1) ** -0.5
     links.data *= np.repeat(scales, np.diff(links.indptr)) * scales[links.indices]
     return Graph(links, scales[:, None])
+
+
+def as_links(distances: np.ndarray, neighbors: np.ndarray, n_points: int) -> csr_array:
+    """Weigh each row's links to its neighbours among ``n_points``, by its own scale of distance."""
+    weights = np.exp(-4 * (distances / np.maximum(distances[:, -1:], 1e-30)) ** 2, dtype=np.float32)
+    starts = np.arange(0, weights.size + 1, weights.shape[1], dtype=np.int32)
+    ends = neighbors.ravel().astype(np.int32)
+    return csr_array((weights.ravel(), ends, starts), (len(weights), n_points))
 
 
 def propagate(graph: Graph, sources: np.ndarray, carry: float) -> np.ndarray:

@@ -11,12 +11,12 @@ from scipy.special import softmax
 
 from spherecover.kernels.blas import map_threads
 from spherecover.learning import metric
-from spherecover.learning.folds import deal_folds, interleave
+from spherecover.learning.folds import deal_folds, head_of
 from spherecover.learning.vote import as_targets, fit_on_rows, leverages_on_rows, scores_of
 
 TRIAL_ROWS = 400  # a trial learns from at most this many rows, or from three a class
 METRIC_ROWS = 1000
-TESTED_ROWS = 1500
+JUDGING_ROWS = 20_000
 PENALTIES = np.array([0.002, 0.02, 0.15, 1.0])
 SURE_ROWS = 50  # a sample never speaks surely for the whole: more rows sharpen no verdict
 UNITS_PER_DEGREE = 0.8
@@ -36,21 +36,21 @@ class Recipe(NamedTuple):
 
     def metric(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """Learn the matrix that turns rows into points."""
-        sample = _sample(codes, METRIC_ROWS)
+        sample = head_of(codes, METRIC_ROWS)
         return metric.learn_metric(rows[sample], codes[sample], self.blend, self.penalty)
 
     def units(self, n_rows: int) -> int:
         """How many units a vote on that many rows can put to use."""
-        return int(
-            np.clip(UNITS_PER_DEGREE * self.detail * np.sqrt(n_rows), FEWEST_UNITS, MOST_UNITS)
-        )
+        wanted = UNITS_PER_DEGREE * self.detail * np.sqrt(n_rows)
+        return int(np.clip(wanted, FEWEST_UNITS, MOST_UNITS))
 
 
 def choose_recipe(rows: np.ndarray, codes: np.ndarray) -> tuple[Recipe, np.ndarray]:
     """Return the recipe for these labelled rows, and its metric."""
-    sample = _sample(codes, TRIAL_ROWS)
+    sample = head_of(codes, TRIAL_ROWS)
     penalty, _ = _choose_penalty(rows[sample], codes[sample])
-    recipe = Recipe(_choose_blend(rows, codes, penalty), penalty, 0)
+    judging = np.sort(head_of(codes, JUDGING_ROWS))
+    recipe = Recipe(_choose_blend(rows[judging], codes[judging], penalty), penalty, 0)
     transform = recipe.metric(rows, codes)
     penalty, detail = _choose_penalty(rows[sample] @ transform, codes[sample])
     # Some of what is noise to a sample is detail to all the rows.
@@ -85,23 +85,20 @@ def _choose_blend(rows: np.ndarray, codes: np.ndarray, penalty: float) -> np.nda
         fitted, _ = fit_on_rows(rows[train] @ transform, targets, penalty)
         return _error(scores_of(fitted, rows[test] @ transform), as_targets(codes[test], n_classes))
 
-    jobs, folds = [], deal_folds(codes, TESTED_ROWS)
+    jobs, folds = [], deal_folds(codes)
     for test in folds:
         others = np.delete(np.arange(len(codes)), test)
-        jobs += [(others[_sample(codes[others], TRIAL_ROWS)], test, blend) for blend in alone]
+        jobs += [(others[head_of(codes[others], TRIAL_ROWS)], test, blend) for blend in alone]
     work = (min(len(codes), TRIAL_ROWS) + rows.shape[1]) ** 3
     errors = np.reshape(map_threads(trial, jobs, work, "Trying metrics"), (-1, len(alone)))
     blend = _evidence(errors.sum(axis=0), sum(map(len, folds)))
     return np.where(blend > 0.1 * blend.max(), blend, 0)
 
 
-def _sample(codes: np.ndarray, most: int) -> np.ndarray:
-    return interleave(codes)[: max(most, 3 * (codes.max() + 1))]
-
-
 def _error(scores: np.ndarray, targets: np.ndarray) -> float:
     """The squared error, where a score past its target is no fault."""
-    return float(((np.clip(scores, targets.min(), targets.max()) - targets) ** 2).sum())
+    lowest = -1 / targets.shape[1]
+    return float(((np.clip(scores, lowest, lowest + 1) - targets) ** 2).sum())
 
 
 def _evidence(errors: np.ndarray, count: int) -> np.ndarray:

@@ -10,9 +10,10 @@ import numpy as np
 
 from spherecover.kernels.graph import k_means
 from spherecover.kernels.neighbors import nearest_neighbors
-from spherecover.learning.folds import interleave
-from spherecover.learning.network import Network, fit_vote, listen, reach_of, sharpness_of
-from spherecover.learning.recipe import TESTED_ROWS, Recipe
+from spherecover.learning.folds import TESTED_ROWS, head_of
+from spherecover.learning.network import Network, listen, reach_of, sharpness_of
+from spherecover.learning.recipe import Recipe
+from spherecover.learning.units import fit_vote
 from spherecover.learning.vote import Vote, bandwidth_of, fit_on_units, normal_equations
 
 MANY_ROWS = 8000
@@ -26,7 +27,7 @@ def teach(points: np.ndarray, probabilities: np.ndarray, n_labeled: int, recipe:
     """Fit a network to the probabilities of points in random order, the labelled ones first."""
     targets, tested = probabilities - 1 / probabilities.shape[1], slice(-TESTED_ROWS, None)
     if len(points) < MANY_ROWS:
-        votes = [fit_vote(points, targets, recipe)[0]]
+        votes = [fit_vote(points, targets, recipe).vote]
     else:
         votes = _cluster_votes(points[:-TESTED_ROWS], targets[:-TESTED_ROWS], n_labeled, recipe)
     scores = [listen(vote, points[tested])[0] for vote in votes]
@@ -41,7 +42,7 @@ def _cluster_votes(
 ) -> list[Vote]:
     taught, usual = min(n_labeled + TAUGHT_ROWS, len(points)), bandwidth_of(points)
     count = max(min(recipe.units(taught), MOST_UNITS), 2 * targets.shape[1])
-    sample = interleave(targets.argmax(axis=1))[: max(taught, CLUSTERED_CELLS // points.shape[1])]
+    sample = head_of(targets.argmax(axis=1), max(taught, CLUSTERED_CELLS // points.shape[1]))
     units = k_means(points[sample], count, rounds=4).astype(np.float32)  # each class starts one
 
     equations = normal_equations(units, WIDE * usual, points[:taught], targets[:taught])

@@ -1,7 +1,7 @@
 """The default classifier's fit, from end to end.
 
-1. The labelled rows choose a recipe and a metric, and are covered in that metric.
-2. With few unlabelled rows, the vote is fitted to the labels, calibrated, and answers the rest.
+1. The labelled rows choose a recipe and a metric, are covered in that metric, and fit the vote.
+2. With few unlabelled rows, that vote is calibrated and answers the rest.
 3. With many, the witnesses fill them in. A network is then taught the given and filled labels, so
    that new rows need nothing else.
 """
@@ -14,11 +14,13 @@ from spherecover.kernels.blas import map_threads
 from spherecover.kernels.product import multiply
 from spherecover.learning.calibration import probabilities_of
 from spherecover.learning.covers import Covers
-from spherecover.learning.filling import Filling, fill
-from spherecover.learning.folds import deal_folds
-from spherecover.learning.network import Network, biggest_covers, fit_vote, reach_of, sharpness_of
-from spherecover.learning.recipe import TESTED_ROWS, TRIAL_ROWS, Recipe, choose_recipe
+from spherecover.learning.filling import Filling, fill, find_lenders
+from spherecover.learning.folds import TESTED_ROWS, deal_folds
+from spherecover.learning.network import Network, reach_of, sharpness_of
+from spherecover.learning.order import arrange
+from spherecover.learning.recipe import TRIAL_ROWS, Recipe, choose_recipe
 from spherecover.learning.teaching import teach
+from spherecover.learning.units import Fit, biggest_covers, fit_vote, leave_one_out
 from spherecover.learning.vote import as_targets, scores_of
 from spherecover.learning.witnesses import hear_witnesses, weigh_witnesses
 
@@ -27,85 +29,107 @@ GRAPH_CELLS = 2_000_000  # rows × classes
 PLENTY = 20_000  # labels, beside which unlabelled rows add nothing
 
 
-class Training(NamedTuple):
-    """All that a fit finds. ``held_out`` has the probabilities of the labelled rows ``tested``."""
+class Trial(NamedTuple):
+    """Some of the labelled rows, and the probabilities that each got without its label."""
 
-    recipe: Recipe
+    tested: np.ndarray
+    probabilities: np.ndarray
+
+
+class Training(NamedTuple):
+    """All that a fit finds.
+
+    Attributes
+    ----------
+    learned : ndarray
+        The positions of the rows that it learned from, the labelled ones first. ``fit`` and
+        ``trial`` number the rows in this order.
+    fit : Fit
+        The vote of the given labels.
+    filling : Filling or None
+        None if the unlabelled rows were not used.
+    """
+
+    learned: np.ndarray
     transform: np.ndarray
     covers: Covers
+    fit: Fit
+    trial: Trial
     network: Network
-    tested: np.ndarray
-    held_out: np.ndarray
     filling: Filling | None = None
 
 
-def graph_rows(n_labeled: int, n_unlabeled: int, n_classes: int) -> int:
+def train(table: np.ndarray, table_codes: np.ndarray, random_state: int) -> Training:
+    """Fit to scaled rows and their class codes, where -1 is unlabelled."""
+    order, places = arrange(table, table_codes, random_state)
+    n_labeled, n_classes = int((table_codes >= 0).sum()), table_codes.max() + 1
+    learned, beyond = np.split(order, [n_labeled + _graph_rows(n_labeled, len(order), n_classes)])
+    rows, codes, labeled = table[learned], table_codes[learned], slice(n_labeled)
+
+    recipe, transform = choose_recipe(rows[labeled], codes[labeled])
+    points = multiply(rows, transform)
+    covers = biggest_covers(points[labeled], codes[labeled])
+    fit = fit_vote(points[labeled], as_targets(codes[labeled], n_classes), recipe)
+    reach = reach_of(fit.vote.units, points[labeled])
+    if len(learned) == n_labeled:
+        sharpness, trial = _calibrate(fit, rows, points, codes, recipe)
+        return Training(learned, transform, covers, fit, trial, Network(fit.vote, sharpness, reach))
+
+    testimony = hear_witnesses(rows, points, codes, fit.vote)
+    weights, *tested = weigh_witnesses(rows, codes, recipe, testimony.cut)
+    lenders = find_lenders(points, n_labeled, multiply(table[beyond], transform))
+    filling = Filling(*testimony.weighed(weights), lenders[places], reach)
+
+    probabilities = fill(filling, points, learned)
+    probabilities[labeled] = codes[labeled, None] == np.arange(n_classes)
+    network = teach(points, probabilities, n_labeled, recipe)
+    network = network._replace(reach=max(network.reach, reach))
+    return Training(learned, transform, covers, fit, Trial(*tested), network, filling)
+
+
+def hold_out(training: Training, table: np.ndarray, table_codes: np.ndarray) -> np.ndarray:
+    """Return every labelled row's probabilities, found without its label, in the table's order.
+
+    Rows that the fit did not test get the vote's leave-one-out answer.
+    """
+    given = training.learned[table_codes[training.learned] >= 0]
+    codes, n_classes = table_codes[given], table_codes.max() + 1
+    probabilities = np.full((len(given), n_classes), 1 / n_classes)
+    untested = np.setdiff1d(np.flatnonzero(np.bincount(codes)[codes] > 1), training.trial.tested)
+    if len(untested):
+        points, targets = multiply(table[given], training.transform), as_targets(codes, n_classes)
+        scores = leave_one_out(training.fit, points, targets, untested)
+        sharpness = sharpness_of(scores[-TESTED_ROWS:], targets[untested[-TESTED_ROWS:]])
+        probabilities[untested] = probabilities_of(sharpness * scores)
+    probabilities[training.trial.tested] = training.trial.probabilities
+    return probabilities[given.argsort()]
+
+
+def _graph_rows(n_labeled: int, n_distinct: int, n_classes: int) -> int:
     """How many of the unlabelled rows are worth learning from."""
+    n_unlabeled = n_distinct - n_labeled
     if n_unlabeled < max(n_labeled / 2, 10) or n_labeled > PLENTY or n_classes == 1:
         return 0
     return min(n_unlabeled, GRAPH_ROWS, max(GRAPH_CELLS // n_classes, n_labeled))
 
 
-def train(rows: np.ndarray, codes: np.ndarray) -> Training:
-    """Fit on rows in random order, the labelled ones first, then ``graph_rows`` others."""
-    n_labeled = int((codes >= 0).sum())
-    recipe, transform = choose_recipe(rows[:n_labeled], codes[:n_labeled])
-    covers = biggest_covers(multiply(rows[:n_labeled], transform), codes[:n_labeled])
-    learn = _from_labels if n_labeled == len(rows) else _from_all_rows
-    return Training(recipe, transform, covers, *learn(rows, codes, recipe, transform))
+def _calibrate(
+    fit: Fit, rows: np.ndarray, points: np.ndarray, codes: np.ndarray, recipe: Recipe
+) -> tuple[float, Trial]:
+    """Find the vote's sharpness from labels that it has not seen."""
+    targets = as_targets(codes, codes.max() + 1)
 
-
-def hold_out(training: Training, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Return every labelled row's probabilities, found without its label.
-
-    Rows that the fit did not test get the vote's leave-one-out answer.
-    """
-    n_classes = codes.max() + 1
-    probabilities = np.full((len(rows), n_classes), 1 / n_classes)
-    testable = np.bincount(codes)[codes] > 1
-    if len(training.tested) < testable.sum():
-        points, targets = rows @ training.transform, as_targets(codes, n_classes)
-        _, scores = fit_vote(points, targets, training.recipe, len(rows))
-        sharpness = sharpness_of(scores[-TESTED_ROWS:], targets[-TESTED_ROWS:])
-        probabilities[testable] = probabilities_of(sharpness * scores[testable])
-    probabilities[training.tested] = training.held_out
-    return probabilities
-
-
-def _from_labels(
-    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, transform: np.ndarray
-) -> tuple[Network, np.ndarray, np.ndarray]:
-    points, targets = rows @ transform, as_targets(codes, codes.max() + 1)
-
-    def trial(test: np.ndarray) -> np.ndarray:
-        train = np.delete(np.arange(len(rows)), test)
-        mapped = rows @ recipe.metric(rows[train], codes[train])
-        return scores_of(fit_vote(mapped[train], targets[train], recipe)[0], mapped[test])
+    def without(test: np.ndarray) -> np.ndarray:
+        kept = np.delete(np.arange(len(rows)), test)
+        mapped = rows @ recipe.metric(rows[kept], codes[kept])
+        return scores_of(fit_vote(mapped[kept], targets[kept], recipe).vote, mapped[test])
 
     if len(rows) > TRIAL_ROWS:  # one label in so many has not bent the metric
         tested = np.arange(len(rows))[-TESTED_ROWS:]
-        fitted, scores = fit_vote(points, targets, recipe, len(tested))
+        scores = leave_one_out(fit, points, targets, tested)
     else:
-        fitted, folds = fit_vote(points, targets, recipe)[0], deal_folds(codes, TESTED_ROWS)
-        scores = np.vstack([targets[:0], *map_threads(trial, folds, len(rows) ** 3, "Calibrating")])
-        tested = np.concatenate([np.zeros(0, int), *folds])
+        folds = deal_folds(codes)
+        heard = map_threads(without, folds, len(rows) ** 3, "Calibrating")
+        tested, scores = np.concatenate(folds), np.concatenate(heard)
     sharpness = sharpness_of(scores, targets[tested])
-    network = Network(fitted, sharpness, reach_of(fitted.units, points))
-    return network, tested, probabilities_of(sharpness * scores)
-
-
-def _from_all_rows(
-    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, transform: np.ndarray
-) -> tuple[Network, np.ndarray, np.ndarray, Filling]:
-    points, n_labeled, n_classes = rows @ transform, int((codes >= 0).sum()), codes.max() + 1
-    scores, fitted, cut = hear_witnesses(rows, codes, recipe, transform)
-    weights, tested, held_out = weigh_witnesses(rows, codes, recipe, cut)
-    vote = fitted._replace(weights=fitted.weights * float(weights[0]))
-    others = np.dstack([scores[..., 1:3] @ weights[1:3], scores[..., 3] * weights[3]])
-    evidence = points[:n_labeled].copy()
-    filling = Filling(vote, others.astype(np.float32), evidence, reach_of(evidence, evidence))
-
-    probabilities = fill(filling, points, filling.others)
-    probabilities[:n_labeled] = np.eye(n_classes)[codes[:n_labeled]]
-    network = teach(points, probabilities, n_labeled, recipe)
-    return network._replace(reach=max(network.reach, filling.reach)), tested, held_out, filling
+    return sharpness, Trial(tested, probabilities_of(sharpness * scores))

@@ -8,7 +8,7 @@ rows themselves this is kernel ridge regression, which has a smaller system of i
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, lapack, solve_triangular
+from scipy.linalg import cho_solve, lapack
 from scipy.spatial.distance import pdist
 
 from spherecover.kernels.blas import map_threads
@@ -99,13 +99,13 @@ def fit_on_units(
 
 def leverages_on_units(fitted: Vote, factor: np.ndarray, points: np.ndarray) -> np.ndarray:
     """How far each point's own target pulls its score, after ``fit_on_units``."""
+    whitening = fitted._replace(weights=lapack.dtrtri(factor.T)[0].astype(np.float32))
     leverages = np.empty(len(points))
     with stage("Checking the labels", len(points)) as advance:
         for start in range(0, len(points), BLOCK):
-            fired = fire(points[start : start + BLOCK], fitted.units, fitted.bandwidth)
-            whitened = solve_triangular(factor, fired.T, lower=True, check_finite=False)
-            leverages[start : start + BLOCK] = np.einsum("ij,ij->j", whitened, whitened)
-            advance(len(fired))
+            whitened = scores_of(whitening, points[start : start + BLOCK])
+            leverages[start : start + BLOCK] = np.einsum("ij,ij->i", whitened, whitened)
+            advance(len(whitened))
     return leverages
 
 

@@ -13,9 +13,9 @@ from spherecover.kernels.blas import map_threads
 from spherecover.learning.calibration import fit_weights, probabilities_of
 from spherecover.learning.folds import deal_folds
 from spherecover.learning.mixture import mixture_shares, principal_components
-from spherecover.learning.network import fit_vote
 from spherecover.learning.propagation import cut_share, link_neighbors, propagate
-from spherecover.learning.recipe import TESTED_ROWS, Recipe
+from spherecover.learning.recipe import Recipe
+from spherecover.learning.units import fit_vote
 from spherecover.learning.vote import Vote, as_targets, scores_of
 
 CARRIES = (0.98, 0.999)
@@ -36,14 +36,20 @@ class Testimony(NamedTuple):
     vote: Vote
     cut: float
 
+    def weighed(self, weights: np.ndarray) -> tuple[Vote, np.ndarray]:
+        """The vote at its weight, and the graph's and the mixture's terms, stacked."""
+        of_vote, near, far, of_mixture = weights.tolist()
+        graph = near * self.scores[..., 1] + far * self.scores[..., 2]
+        others = np.stack([graph, of_mixture * self.scores[..., 3]])
+        return self.vote._replace(weights=of_vote * self.vote.weights), others
+
 
 def hear_witnesses(
-    rows: np.ndarray, codes: np.ndarray, recipe: Recipe, transform: np.ndarray
+    rows: np.ndarray, points: np.ndarray, codes: np.ndarray, fitted: Vote
 ) -> Testimony:
     """Score every row, labelled or not."""
-    points, given, n_classes = rows @ transform, codes >= 0, codes.max() + 1
-    targets = as_targets(codes[given], n_classes)
-    fitted, _ = fit_vote(points[given], targets, recipe)
+    given = codes >= 0
+    targets = as_targets(codes[given], codes.max() + 1)
     voted = scores_of(fitted, points)
     fitted = fitted._replace(weights=fitted.weights / _size(voted))
 
@@ -66,28 +72,28 @@ def weigh_witnesses(
 
     The labelled rows come first in ``rows``. Each fold learns all anew, the metric too.
     """
-    n_labeled = int((codes >= 0).sum())
+    n_labeled, n_classes = int((codes >= 0).sum()), codes.max() + 1
     rows, codes = rows[: n_labeled + TRIAL_UNLABELED], codes[: n_labeled + TRIAL_UNLABELED]
 
     def trial(test: np.ndarray) -> np.ndarray:
         hidden = codes.copy()
         hidden[test] = -1
-        transform = recipe.metric(rows[hidden >= 0], hidden[hidden >= 0])
-        return hear_witnesses(rows, hidden, recipe, transform).scores[test]
+        kept = hidden >= 0
+        points = rows @ recipe.metric(rows[kept], codes[kept])
+        fit = fit_vote(points[kept], as_targets(codes[kept], n_classes), recipe)
+        return hear_witnesses(rows, points, hidden, fit.vote).scores[test]
 
     # Labels that split the graph along a gap speak for it, even if they are too few to test it.
     prior = _prior(codes) * [1, 1, 1 + CLEAN_CUT / (cut + 0.0005), 1]
     prior *= SHARPNESS / prior.sum()
-    folds, n_classes = deal_folds(codes[:n_labeled], TESTED_ROWS), codes.max() + 1
+    folds = deal_folds(codes[:n_labeled])
     heard = map_threads(trial, folds, 1e6 * len(rows), "Weighing the evidence")
-    scores = np.concatenate([np.zeros((0, n_classes, len(prior))), *heard])
-    tested = np.concatenate([np.zeros(0, int), *folds])
+    tested, scores = np.concatenate(folds), np.concatenate(heard)
     truth, held_out = np.eye(n_classes)[codes[tested]], np.empty((len(tested), n_classes))
     for test in folds:  # the weights must not have seen these labels either
         own = np.isin(tested, test)
-        held_out[own] = probabilities_of(
-            scores[own] @ fit_weights(scores[~own], truth[~own], prior)
-        )
+        weights = fit_weights(scores[~own], truth[~own], prior)
+        held_out[own] = probabilities_of(scores[own] @ weights)
     return fit_weights(scores, truth, prior), tested, held_out
 
 
