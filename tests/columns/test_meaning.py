@@ -6,11 +6,15 @@ import polars as pl
 import pytest
 
 from spherecover import CMLClassifier, CoverClassifier
-from spherecover.columns.schema import encode, learn_schema
+from spherecover.columns.schema import encode, learn_and_encode
 from spherecover.errors import InputError
 
 rng = np.random.default_rng(0)
 WORDS = ["the", "a", "red", "small", "library", "tool", "for", "of", "game", "data", "fonts"]
+
+
+def learn_schema(X, **options):
+    return learn_and_encode(X, **options)[0]
 
 
 def kind(name, values):

@@ -14,7 +14,7 @@ from scipy import sparse
 from spherecover.columns.categories import MAX_LEVELS
 from spherecover.columns.cells import type_cells
 from spherecover.columns.column import CellError
-from spherecover.columns.schema import encode, learn_schema
+from spherecover.columns.schema import encode, learn_and_encode
 from spherecover.errors import InputError
 
 nan = np.nan
@@ -36,8 +36,15 @@ FEATURES = [
 ]
 
 
+def learn_schema(X, **options):
+    return learn_and_encode(X, **options)[0]
+
+
 def features(X, **options):
-    return encode(learn_schema(X, **options), X)
+    """What the fit encodes, which must be what the same rows give when they come again."""
+    schema, matrix = learn_and_encode(X, **options)
+    assert_array_equal(encode(schema, X), matrix)
+    return matrix
 
 
 FORMS = {
@@ -84,9 +91,9 @@ def test_pandas_needs_no_pyarrow():
         import sys
         sys.modules["pyarrow"] = None
         import pandas as pd
-        from spherecover.columns.schema import encode, learn_schema
+        from spherecover.columns.schema import learn_and_encode
         X = pd.DataFrame({0: ["a", None, "b"], 1: pd.array([5, None, 2]), (2, 3): [True] * 3})
-        print(encode(learn_schema(X), X)[0])"""
+        print(learn_and_encode(X)[1][0])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[1. 0. 5.]\n"
 
 

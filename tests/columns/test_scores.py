@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from spherecover.columns import scores
-from spherecover.columns.schema import encode, learn_schema
+from spherecover.columns.schema import learn_and_encode
 
 rng = np.random.default_rng(0)
 WORDS = np.array(["".join(word) for word in rng.choice(list("abcdefghijklmnop"), (600, 5))])
@@ -20,7 +20,7 @@ forms = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 
 
 def last_two(X, codes):
-    return encode(learn_schema(X, codes=codes), X)[:, -2:]
+    return learn_and_encode(X, codes=codes)[1][:, -2:]
 
 
 @forms
@@ -43,7 +43,17 @@ def test_scores_ignore_row_order(form):
 def test_few_labels_or_a_kept_geometry_add_no_scores(form):
     few = np.where(np.arange(900) < 100, TELLING, -1)
     for options in ({"codes": few}, {"codes": TELLING, "scale": False}):
-        assert learn_schema(form(PICKS), **options).columns[0].projection.scores is None
+        schema, _ = learn_and_encode(form(PICKS), **options)
+        assert schema.columns[0].projection.scores is None
+
+
+def test_the_callers_sparse_matrix_is_left_as_it_was():
+    columns = np.random.default_rng(3).random((900, 600)).argsort()[:, :9].ravel()  # unsorted
+    X = sparse.csr_array((np.arange(8100.0), columns.copy(), np.arange(0, 8101, 9)))
+    dense = X.toarray()
+    _, matrix = learn_and_encode(X, codes=TELLING)
+    assert_array_equal(X.toarray(), dense)
+    assert_array_equal(matrix, learn_and_encode(sparse.csr_array(dense), codes=TELLING)[1])
 
 
 def test_the_ridge_equals_its_closed_form():

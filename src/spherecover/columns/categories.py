@@ -37,14 +37,14 @@ def encode_levels(levels: tuple[str, ...], cells: pl.Series) -> np.ndarray:
         level = _level(spelling)
         return positions.get(level, folded.get(level.lower(), other))
 
-    rows = np.eye(other + 1, len(levels), dtype=np.float32)
-    rows[positions[""]] = np.nan
+    features = np.eye(len(levels), other + 1, dtype=np.float32)  # one column for each code
+    features[:, positions[""]] = np.nan
     cells = cells.cast(pl.String)
     if len(cells) <= MAX_LEVELS:  # too few to be worth finding the distinct ones
-        return rows[list(map(code, cells.to_list()))]
+        return features.take(list(map(code, cells.to_list())), axis=1).T
     spellings = cells.unique()
-    codes = list(map(code, spellings.to_list()))
-    return rows[cells.replace_strict(spellings, codes).to_numpy()]
+    codes = cells.replace_strict(spellings, list(map(code, spellings.to_list())))
+    return features.take(codes.to_numpy(), axis=1).T
 
 
 def _level(spelling: str | None) -> str:

@@ -12,6 +12,7 @@ from spherecover.columns.ids import named_id
 from spherecover.columns.numbers import read_numbers, without_unit
 from spherecover.columns.plain import read_plain
 from spherecover.columns.spelling import MISSING, TEXT_TYPES, TRUTH, ascii_digits, fold, fold_cell
+from spherecover.progress import stage
 
 _READERS = {"number": read_numbers, "date": read_dates}
 _PROBE = 300  # cells tried before a long column is parsed whole
@@ -45,23 +46,25 @@ def read_cells(
         if cells.dtype in TEXT_TYPES
     ]
     texts = [text for text in texts if text[1].kind not in ("category", "text", "ignored")]
+    if not texts:
+        return frame, {}
     typed, conventions = read_plain(texts)
     pending = []
-    for cells, column in texts:
-        if cells.name not in typed:
+    others = [(cells, column) for cells, column in texts if cells.name not in typed]
+    with stage("Parsing the cells", len(others)) as advance:
+        for cells, column in others:
             result = _read_column(cells, column)
             if isinstance(result, Readings):
                 pending.append(result)
             elif result is not None:
                 typed[cells.name] = result
+            advance(1)
     in_table = set().union(*conventions.values(), *(readings.proven() for readings in pending))
     for readings in pending:
         cells = frame[readings.cells.name]
         conventions[cells.name], values = settle(cells, readings, in_table)
         typed[cells.name] = _spread(cells, readings.cells, values)
-    if typed:
-        frame = pl.DataFrame([typed.get(cells.name, cells) for cells in frame])
-    return frame, conventions
+    return pl.DataFrame([typed.get(cells.name, cells) for cells in frame]), conventions
 
 
 def _read_column(cells: pl.Series, column: Column) -> Readings | pl.Series | None:

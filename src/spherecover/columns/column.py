@@ -11,6 +11,7 @@ from spherecover.errors import InputError
 
 POINT, COMMA, PERCENT = "decimal-point", "decimal-comma", "percent"
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+INFINITE = "infinity is not a usable value. Leave the cell empty if it is unknown."
 
 KINDS = {
     "number": "number",

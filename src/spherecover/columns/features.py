@@ -4,18 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from spherecover.columns.categories import encode_levels
 from spherecover.columns.cells import read_cells
-from spherecover.columns.column import PERCENT, CellError, Column, how_to_declare
+from spherecover.columns.column import INFINITE, PERCENT, CellError, Column, how_to_declare
 from spherecover.columns.meaning import as_numbers
-from spherecover.columns.scores import unit_sparse
 from spherecover.columns.spelling import ascii_digits, fold
 from spherecover.columns.text import encode_text
 from spherecover.errors import InputError
-
-_INFINITY = "infinity is not a usable value. Leave the cell empty if it is unknown."
 
 
 def encode_frame(frame: pl.DataFrame, columns: Sequence[Column]) -> np.ndarray:
@@ -29,7 +25,7 @@ def encode_frame(frame: pl.DataFrame, columns: Sequence[Column]) -> np.ndarray:
     blocks = list(map(_features, typed, used.values()))
     if len(blocks) == 1:
         return blocks[0]
-    return np.concatenate([block.T for block in blocks]).T
+    return np.concatenate([block.T for block in blocks]).T  # whole columns are copied fastest
 
 
 def _has_type(cells: pl.Series, column: Column) -> bool:
@@ -104,24 +100,12 @@ def encode_lists(cells: pl.Series, width: int) -> np.ndarray:
     return matrix
 
 
-def encode_sparse(matrix: sparse.csr_array, unit: bool) -> sparse.csr_array:
-    """Make sparse rows ready for their projection. A missing value counts as zero."""
-    if np.isinf(matrix.data).any():
-        entries = matrix.tocoo()
-        first = np.isinf(entries.data).argmax()
-        raise CellError(f"x{entries.col[first]}", int(entries.row[first]), _INFINITY)
-    matrix = sparse.csr_array(
-        (np.nan_to_num(matrix.data), matrix.indices, matrix.indptr), matrix.shape
-    )
-    return unit_sparse(matrix) if unit else matrix
-
-
 def refuse_infinity(matrix: np.ndarray, columns: Sequence[Column], owners: np.ndarray) -> None:
     """Name the first infinite cell, if there is one."""
     infinite = np.isinf(matrix)
     if infinite.any():
         row, feature = divmod(int(infinite.argmax()), matrix.shape[1])
-        raise CellError(columns[owners[feature]].name, row, _INFINITY)
+        raise CellError(columns[owners[feature]].name, row, INFINITE)
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:

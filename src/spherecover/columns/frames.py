@@ -108,7 +108,8 @@ def _from_series(name: str, series: Any) -> pl.Series:
         return _from_numpy(name, series.to_numpy())
     if dtype.kind in "fiu":
         return pl.Series(name, series.to_numpy(np.float64, na_value=np.nan))
-    cells = _from_numpy(name, series.astype(object).to_numpy(na_value=None))
+    values = series.array
+    cells = _from_numpy(name, np.where(values.isna(), None, values.astype(object)))
     return cells.cast(pl.Categorical) if dtype.name == "category" else cells
 
 

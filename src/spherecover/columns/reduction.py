@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from spherecover.columns.scores import MAX_LABELS, MIN_LABELS, class_scores, learn_scores
-
 WIDE = 512
 """More features than this are reduced."""
 COMPONENTS = 256
@@ -41,7 +39,7 @@ def learn_projection(matrix: Any, count: int = COMPONENTS) -> Projection:
     from sklearn.utils.extmath import randomized_svd  # reading a file does not need it
 
     matrix = matrix.astype(np.float64)
-    energy = (matrix * matrix).sum(axis=0).astype(np.float32)  # rounded, so that ties stay ties
+    energy = (matrix**2).sum(axis=0).astype(np.float32)  # rounded, so that ties stay ties
     inputs = np.sort(np.argsort(-energy, kind="stable")[:MAX_INPUTS])
     inputs = inputs[energy[inputs] > 0]
     if not len(inputs):
@@ -56,27 +54,10 @@ def learn_projection(matrix: Any, count: int = COMPONENTS) -> Projection:
 
 
 def project(projection: Projection, matrix: Any) -> np.ndarray:
-    """Map rows of shape (n, n_inputs) to float32 features."""
+    """Map rows of shape (n, n_inputs) to their float32 components."""
     if len(projection.inputs) < matrix.shape[1]:
         matrix = matrix[:, projection.inputs]
-    features = matrix.astype(np.float32, copy=False) @ projection.components
-    if projection.scores is None:
-        return features
-    return np.hstack([features, class_scores(projection.scores, matrix)])
-
-
-def learn_sparse(matrix: sparse.csr_array, codes: np.ndarray | None) -> Projection:
-    """Learn the leading directions of sparse rows, and class scores from many labels."""
-    sample = matrix[sample_rows(matrix, SAMPLE)]
-    projection = learn_projection(sample)
-    if codes is None or np.count_nonzero(codes >= 0) < MIN_LABELS:
-        return projection
-    labeled = np.flatnonzero(codes >= 0)
-    labeled = labeled[np.argsort(codes[labeled], kind="stable")]
-    labeled = labeled[sample_rows(matrix[labeled], MAX_LABELS)]
-    weights = learn_scores(matrix[labeled][:, projection.inputs], codes[labeled])
-    length = np.linalg.norm(project(projection, sample), axis=1).mean()
-    return projection._replace(scores=weights * length)
+    return matrix.astype(np.float32, copy=False) @ projection.components
 
 
 def sample_rows(matrix: np.ndarray | sparse.csr_array, most: int) -> np.ndarray:
@@ -91,4 +72,5 @@ def evenly(count: int, most: int) -> np.ndarray:
 
 
 def _probe(width: int) -> np.ndarray:
+    """A fixed direction that favours no input."""
     return np.random.default_rng(0).standard_normal(width)

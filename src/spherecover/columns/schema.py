@@ -14,7 +14,6 @@ from spherecover.columns.features import (
     as_cells,
     encode_frame,
     encode_lists,
-    encode_sparse,
     list_width,
     refuse_infinity,
     unit_rows,
@@ -29,10 +28,12 @@ from spherecover.columns.frames import (
 )
 from spherecover.columns.leaks import leaks
 from spherecover.columns.meaning import as_numbers, describe
-from spherecover.columns.reduction import WIDE, learn_sparse, project
+from spherecover.columns.reduction import WIDE
+from spherecover.columns.sparse_rows import learn_sparse, project_sparse
 from spherecover.columns.spelling import find_names
 from spherecover.columns.text import learn_text
 from spherecover.errors import InputError
+from spherecover.progress import stage
 
 
 class Schema(NamedTuple):
@@ -61,15 +62,15 @@ class Schema(NamedTuple):
     numeric: bool
 
 
-def learn_schema(
+def learn_and_encode(
     X: Any,
     *,
     kinds: Mapping[Any, str] | None = None,
     scale: bool | str = True,
     rows: np.ndarray | None = None,
     codes: np.ndarray | None = None,
-) -> Schema:
-    """Decide what each column of ``X`` means.
+) -> tuple[Schema, np.ndarray]:
+    """Decide what each column of ``X`` means, and encode ``X`` from that one reading of it.
 
     Parameters
     ----------
@@ -83,13 +84,19 @@ def learn_schema(
     codes : ndarray of shape (n_rows,), optional
         The rows' classes, or -1. With many labels, text and wide sparse rows gain class scores.
 
+    Returns
+    -------
+    schema : Schema
+    matrix : ndarray of shape (n_rows, n_features)
+        As ``encode`` gives it.
+
     Examples
     --------
     >>> table = pl.DataFrame({"id": [1, 2, 3], "mass": ["3,5", "4", "?"], "sex": ["m", "F", "M"]})
-    >>> schema = learn_schema(table)
+    >>> schema, matrix = learn_and_encode(table)
     >>> [column.kind for column in schema.columns]
     ['id', 'number', 'category']
-    >>> encode(schema, table).tolist()
+    >>> matrix.tolist()
     [[3.5, 1.0, 0.0], [4.0, 0.0, 1.0], [nan, 1.0, 0.0]]
     """
     if not isinstance(scale, bool | np.bool_) and not (isinstance(scale, str) and scale == "unit"):
@@ -103,12 +110,15 @@ def learn_schema(
     if isinstance(table, sparse.csr_array) and n_inputs > WIDE:
         if kinds:
             raise InputError("The columns of a wide sparse matrix cannot be declared.")
-        projection = learn_sparse(encode_sparse(table, scale == "unit")[chosen], codes)
+        projection = learn_sparse(table[chosen], scale == "unit", codes)
         reason = f"{n_inputs:,} sparse columns"
         columns = [Column("X", "embedding", reason, projection.width, projection=projection)]
     elif isinstance(table, pl.DataFrame) or kinds:
-        frame, columns = _described(table, kinds, scale, labeled)
-        columns = [_completed(*pair, chosen, codes) for pair in zip(frame, columns, strict=True)]
+        table, columns = _described(table, kinds, scale, labeled)
+        with stage("Learning the columns", n_inputs) as advance:
+            for position, cells in enumerate(table):
+                columns[position] = _completed(cells, columns[position], chosen, codes)
+                advance(1)
     else:
         columns = [Column(name, "number", width=1) for name in array_names(n_inputs)]
     owners = np.repeat(np.arange(len(columns)), [column.width for column in columns])
@@ -119,7 +129,8 @@ def learn_schema(
             "with --column (in Python, columns=)."
         )
     numeric = all(c.kind == "number" and PERCENT not in c.conventions for c in columns)
-    return Schema(tuple(columns), is_frame(X), n_inputs, scale, owners, numeric)
+    schema = Schema(tuple(columns), is_frame(X), n_inputs, scale, owners, numeric)
+    return schema, encode(schema, table)
 
 
 def _labeled(n_rows: int, rows: np.ndarray | None, codes: np.ndarray | None) -> np.ndarray:
@@ -181,8 +192,7 @@ def encode(schema: Schema, X: Any) -> np.ndarray:
     if isinstance(table, pl.DataFrame):
         matrix = encode_frame(table, schema.columns)
     elif first.kind == "embedding" and first.projection is not None:
-        rows = encode_sparse(sparse.csr_array(table), schema.scale == "unit")
-        return project(first.projection, rows)
+        return project_sparse(first.projection, sparse.csr_array(table), schema.scale == "unit")
     else:
         matrix = table if isinstance(table, np.ndarray) else table.toarray()
     refuse_infinity(matrix, schema.columns, schema.owners)

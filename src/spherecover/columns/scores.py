@@ -25,7 +25,7 @@ def learn_scores(rows: sparse.csr_array, codes: np.ndarray) -> np.ndarray:
     classes = np.argsort(-np.bincount(codes), kind="stable")[:_MAX_CLASSES]
     targets = (codes[:, None] == classes).astype(np.float32)
     targets -= targets.mean(axis=0)
-    rarity = np.log((1 + len(codes)) / (1 + np.bincount(rows.indices, minlength=rows.shape[1]))) + 1
+    rarity = rarities(rows)
     weighted = unit_sparse(rows) @ sparse.diags_array(rarity)
     size = np.sqrt((weighted.data**2).sum() / len(codes)) or 1
     weighted, folds = (weighted / size).astype(np.float32), _folds(rows, _FOLDS)
@@ -40,21 +40,28 @@ def learn_scores(rows: sparse.csr_array, codes: np.ndarray) -> np.ndarray:
 
 def class_scores(weights: np.ndarray, rows: sparse.csr_array) -> np.ndarray:
     """Score each row with the regression that left its fold out."""
-    folds, rows = _folds(rows, len(weights)), unit_sparse(rows).astype(np.float32)
+    folds, rows = _folds(rows, len(weights)), unit_sparse(rows).astype(np.float32, copy=False)
     scores = np.empty((rows.shape[0], weights.shape[2]), np.float32)
     for fold in np.unique(folds):
         scores[folds == fold] = rows[folds == fold] @ weights[fold]
     return scores
 
 
+def rarities(rows: sparse.csr_array) -> np.ndarray:
+    """Each input's inverse document frequency."""
+    holders = np.bincount(rows.indices, minlength=rows.shape[1])
+    return np.log((1 + rows.shape[0]) / (1 + holders)) + 1
+
+
 def unit_sparse(rows: sparse.csr_array) -> sparse.csr_array:
     """Give each row length 1. A row of zeros stays as it is."""
-    lengths = np.sqrt((rows * rows).sum(axis=1))
+    lengths = np.sqrt((rows**2).sum(axis=1))
     divisors = np.repeat(np.where(lengths > 0, lengths, 1), np.diff(rows.indptr))
     return sparse.csr_array((rows.data / divisors, rows.indices, rows.indptr), rows.shape)
 
 
 def _folds(rows: sparse.csr_array, count: int) -> np.ndarray:
+    """Add up the positions of each row's inputs, so that its content picks its fold."""
     return (rows != 0) @ np.arange(rows.shape[1]) % count
 
 

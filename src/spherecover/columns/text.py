@@ -10,6 +10,7 @@ from spherecover.columns.scores import (
     MIN_LABELS,
     class_scores,
     learn_scores,
+    rarities,
     unit_sparse,
 )
 from spherecover.columns.spelling import MISSING, fold
@@ -26,17 +27,19 @@ _WORK_A_CHARACTER = 10_000
 
 def learn_text(texts: pl.Series, codes: np.ndarray | None = None) -> Projection:
     """Learn the leading directions of the n-grams' TF-IDF, and class scores from many labels."""
-    texts = _prepared(texts)
-    distinct = texts.drop_nulls().unique().sort()
-    counts = _count_grams(distinct.gather(_sample(distinct, SAMPLE)))
-    holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    rarity = np.log((1 + counts.shape[0]) / (1 + holders)) + 1
-    tf_idf = unit_sparse(counts @ sparse.diags_array(rarity))
-    inputs, components, _ = learn_projection(tf_idf, _COMPONENTS)
+    # Only the sample is worth folding in full.
+    distinct = texts.str.strip_chars().str.head(_MAX_CHARACTERS).str.to_lowercase().drop_nulls()
+    distinct = distinct.unique().sort()
+    sample = _prepared(distinct.gather(_sample(distinct, SAMPLE))).drop_nulls().unique().sort()
+    weighted = _count_grams(sample)
+    rarity = rarities(weighted)
+    weighted.data = weighted.data * rarity[weighted.indices]
+    inputs, components, _ = learn_projection(unit_sparse(weighted), _COMPONENTS)
     projection = Projection(inputs, components * rarity[inputs, None].astype(np.float32))
     if codes is None:
         return projection
-    labeled = pl.DataFrame({"text": texts, "code": codes}).filter(codes >= 0).drop_nulls()
+    labeled = pl.DataFrame({"text": texts, "code": codes}).filter(codes >= 0)
+    labeled = labeled.with_columns(text=_prepared(labeled["text"])).drop_nulls()
     if len(labeled) < MIN_LABELS:
         return projection
     labeled = labeled.sort("text", "code")[_sample(labeled["text"], MAX_LABELS)]
@@ -47,29 +50,33 @@ def learn_text(texts: pl.Series, codes: np.ndarray | None = None) -> Projection:
 
 def encode_text(projection: Projection, texts: pl.Series) -> np.ndarray:
     """Give each text its directions, of length 1, and then its scores. A missing text is NaN."""
-    texts = _prepared(texts)
-    features = np.full((len(texts), projection.width), np.nan, np.float32)
-    filled, texts = texts.is_not_null().arg_true().to_numpy(), texts.drop_nulls()
+    texts = texts.cast(pl.String)
+    features = np.empty((len(texts), projection.width), np.float32)
 
     def encode_block(block: slice) -> None:
-        counts = _count_grams(texts[block])[:, projection.inputs]
+        prepared = _prepared(texts[block])
+        counts = _count_grams(prepared.fill_null(""))[:, projection.inputs]
         rows = counts @ projection.components
         rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-30)
         if projection.scores is not None:
             rows = np.hstack([rows, class_scores(projection.scores, counts)])
-        features[filled[block]] = rows
+        rows[prepared.is_null().to_numpy()] = np.nan
+        features[block] = rows
 
     run_blocks(encode_block, len(texts), _WORK_A_CHARACTER * _length(texts), "Reading the text")
     return features
 
 
 def _prepared(texts: pl.Series) -> pl.Series:
-    folded = fold(texts.cast(pl.String).str.head(_MAX_CHARACTERS))
+    """Fold texts, and pad them so that n-grams show where the first and the last word end."""
+    folded = fold(texts.str.strip_chars().str.head(_MAX_CHARACTERS))
     return " " + folded.set(folded.is_in(MISSING), None) + " "
 
 
 def _length(texts: pl.Series) -> float:
-    return texts.str.len_chars().to_numpy().sum() / max(len(texts), 1)
+    """The mean number of characters that are read."""
+    lengths = texts.str.len_chars().fill_null(0).to_numpy()
+    return lengths.clip(max=_MAX_CHARACTERS).sum() / max(len(texts), 1)
 
 
 def _sample(texts: pl.Series, most: int) -> np.ndarray:

@@ -6,8 +6,8 @@ import numpy as np
 
 from spherecover.columns.frames import as_table, is_frame
 from spherecover.columns.leaks import only_where_labeled
-from spherecover.columns.scaling import apply_scaling, rank_scaling
-from spherecover.columns.schema import encode, learn_schema
+from spherecover.columns.scaling import apply_scaling, standard_scaling
+from spherecover.columns.schema import learn_and_encode
 from spherecover.errors import InputError
 from spherecover.kernels.blas import serial_blas
 
@@ -20,13 +20,12 @@ def scaled_rows(
 
     Also return the share of each row's columns that have a value.
     """
-    schema = learn_schema(X, kinds=columns, scale=scale)
-    matrix = encode(schema, X)
+    schema, matrix = learn_and_encode(X, kinds=columns, scale=scale)
     if n_labels not in (None, len(matrix)):
         raise InputError(f"X has {len(matrix):,} rows but y has {n_labels:,}. They must match.")
     firsts = np.unique(schema.owners, return_index=True)[1]
     known = 1 - np.isnan(matrix[:, firsts]).mean(axis=1)
-    return apply_scaling(rank_scaling(matrix, schema), matrix), known
+    return apply_scaling(standard_scaling(matrix, schema), matrix), known
 
 
 def giveaways(X: Any, codes: np.ndarray) -> dict[Any, str]:
