@@ -39,7 +39,7 @@ def fit_partitions(model: CoverClassifier, partitions: Sequence[Delayed], target
     _fit_sample(model, census.target.classes, run(tasks, "Sampling"))
     model._forget_rows()
     if (quotas[1:] < sizes[1:]).any():  # the sample left labels out
-        labeled = list(compress(partitions, census.counts[:, 1:].any(axis=1)))
+        labeled = list(compress(partitions, census.counts[:, 1:].sum(axis=1)))
         model._refit_vote(_add_up(model, labeled, census.target))
     return census
 
