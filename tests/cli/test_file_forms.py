@@ -61,6 +61,8 @@ FORMS = {
     "group names above": lambda text: "What,Where,Sizes,,,,,\n" + text,
     "empty rows": lambda text: text.replace("\n", "\n\n", 3).replace("\n", "\n  \n,,,,,,,\n", 9),
     "a row of units": lambda text: text.replace("\n", "\n,,mm,mm,mm,g,,\n", 1),
+    "dashes for units": lambda text: text.replace("\n", "\n,,-,-,-,-,,-\n", 1),
+    "one unit among dashes": lambda text: text.replace("\n", "\n-,-,[-],-,-,[g],-,-\n", 1),
     "a ruled line": lambda text: text.replace("\n", "\n" + ",".join(["-----"] * 8) + "\n", 1),
     "two files joined": lambda text: text.replace("2008\n", f"2008\n\ufeff{text.split()[0]}\n", 1),
     "settings above": lambda text: "Scale,XR 7\nspecies,all\n\n" + text,
@@ -296,9 +298,16 @@ def test_a_surveys_questions_are_kept_and_are_no_class(label):
     assert [row[3] for row in rows] == ["predicted", None, None, "a", "b", "a"]
 
 
+def test_units_stand_over_dates_and_amounts_too(label):
+    body = "2021-03-01,$1.50,a\n2021-09-01,$9.00,b\n2021-03-02,$2.00,\n"
+    result = label("day,price,kind\nyyyy-mm-dd,USD,text\n" + body)
+    assert result.column("predicted") == ["", "a", "b", "a"]
+
+
 def test_a_first_row_of_data_is_no_subheader(label):
     body = "1,1,a\n9,8,b\n2,1,\n" * 20
     assert label("x,y,kind\nNA,?,a\n" + body).column("status")[0] == "given"
+    assert label("x,y,kind\nNA,NA,\n" + body).column("status")[0]
     label("x,y,kind\noops,1,a\n" + body).refused("Row 2", "'oops'")
     label("x,y,kind\nND,ND,a\n" + body + "ND,ND,b\n").refused("Row 2", "'ND'")
 

@@ -10,7 +10,6 @@ import polars as pl
 
 from spherecover.columns.spelling import MISSING, fold_cell
 from spherecover.errors import InputError
-from spherecover.tables.header import NUMBER
 from spherecover.tables.table import Table, as_text
 
 _DEEPEST = 2  # rows of a subheader
@@ -23,6 +22,8 @@ _TOTAL = re.compile(
 )
 _STATISTIC = re.compile(r"(?i)s\.?d\.?|std?\.? ?dev\.?|min|max|count")  # or a state, or a name
 _NOTE = re.compile(r"(?i)```|\*|\(\d+ rows?\b|(sources?|notes?|注|来源)\s*[:：]")
+_NO_UNIT = re.compile(r"[\[(]?[-–—]+[\])]?")
+_FIGURE = re.compile(r"\W*\d[\W\d]*([et][\W\d]+)?")  # a folded number, amount or date
 _WORD = re.compile(r"[^\W\d]{2}")
 
 
@@ -85,37 +86,33 @@ def _rows_where(cells: pl.DataFrame, test: Callable[[pl.Series], pl.Series]) -> 
 
 
 def _without_subheader(table: Table) -> Table:
-    """Set apart units or questions: first rows with a word over two or more columns of numbers.
-
-    Such a row has no number there, and none of its words comes again, as "refused" would.
-    """
+    """Set apart first rows of units or questions. They have no figure over a column of figures."""
     if not _is_typed_by_hand(table):
         return table
-    sample = [c for c in table.cells[:30, :200] if c.dtype == pl.String]
-    texts = {c.name: [_value(cell) for cell in c.to_list()] for c in sample}
-    numeric = {name: cells for name, cells in texts.items() if _are_numbers(cells[_DEEPEST:])}
+    cells = table.cells
+    head = {
+        column.name: [fold_cell((cell or "")[:100]) for cell in as_text(column)]
+        for column in cells[:30, :200]
+    }
+    figures = [name for name, column in head.items() if _are_figures(column[_DEEPEST:])]
 
     def is_subheader(row: int) -> bool:
-        words = [name for name, cells in numeric.items() if cells[row]]
-        return len(words) > 1 and not any(
-            re.match(r"\W*\d", numeric[name][row])
-            or (table.cells[name][_DEEPEST:] == table.cells[name][row]).any()
-            for name in words
-        )
+        filled = {name: column[row] for name, column in head.items() if column[row]}
+        dashes = [name for name, cell in filled.items() if _NO_UNIT.fullmatch(cell)]
+        words = [n for n in figures if head[n][row] not in MISSING and n not in dashes]
+        for name in words:  # a word that comes again, as "refused" would, stands in a row of data
+            column = cells[name]
+            if re.match(r"\W*\d", filled[name]) or (column[_DEEPEST:] == column[row]).any():
+                return False
+        return len(words) > 1 or 0 < len(filled) == len(words) + len(dashes)
 
-    depth = len(list(takewhile(is_subheader, range(_DEEPEST))))
-    cells = table.cells
+    depth = len(list(takewhile(is_subheader, range(_DEEPEST)))) if figures else 0
     return table._replace(cells=cells[depth:], rows=table.rows[depth:], subheader=cells[:depth])
 
 
-def _value(cell: str | None) -> str:
-    folded = fold_cell((cell or "")[:100])
-    return "" if folded in MISSING else folded
-
-
-def _are_numbers(cells: list[str]) -> bool:
-    filled = list(filter(None, cells))
-    return len(filled) > 1 and all(map(NUMBER.fullmatch, filled))
+def _are_figures(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell not in MISSING]
+    return len(filled) > 1 and all(map(_FIGURE.fullmatch, filled))
 
 
 def _without_footer(table: Table) -> Table:

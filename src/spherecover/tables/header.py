@@ -11,7 +11,7 @@ from spherecover.errors import InputError
 from spherecover.limits import MAX_COLUMNS
 
 SEARCHED_ROWS = 200
-NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
 _PATTERN = re.compile(r"(?s)^(\*|\^.*\$)$")  # a name that polars takes for a choice of columns
 
 
@@ -40,7 +40,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int:
 
 def check_header(header: Sequence[str]) -> None:
     """Refuse a first row that is data. Whole numbers that count up, such as years, are names."""
-    if len(header) > 1 and all(NUMBER.fullmatch(cell) for cell in header):
+    if len(header) > 1 and all(_NUMBER.fullmatch(cell) for cell in header):
         counts = [int(cell) for cell in header if cell.isdecimal()]
         if len(counts) < len(header) or counts != sorted(set(counts)):
             raise InputError("its first row holds numbers, and not names. Add a header above it.")
