@@ -74,6 +74,11 @@ def test_suggest_keeps_a_file_that_holds_answers(run, truth):
     assert read("next.csv") == rows
 
 
+def test_suggest_keeps_answers_beside_cells_that_are_ambiguous_alone(run, truth):
+    Path("next.csv").write_text("row,species,seen\n5,Adelie,03/04/2021\n9,,05/06/2021\n")
+    run("suggest", *TABLE, "-o", "next.csv").refused("next.csv", "holds labels")
+
+
 def test_a_wrong_label_is_kept_and_listed_under_its_row_number(run):
     rows = read(PENGUINS)
     rows[20]["species"] = "Gentoo"
@@ -109,6 +114,13 @@ def test_explain_follows_a_chain_by_row_numbers(run):
     out = run("explain", *TABLE, "--method", "hbcml", "--row", 6).out
     assert "chain to row 9" in out
     run("explain", *TABLE, "--row", 3).refused("from 4 to 9")
+
+
+@pytest.mark.parametrize("cell", ["", " ", "?"])
+def test_explain_calls_a_missing_cell_missing(run, cell):
+    Path("data.csv").write_text(f"x,y,species\n1,1,a\n2,2,a\n3,1,a\n9,9,b\n{cell},2,\n")
+    out = run("explain", *TABLE, "--method", "cml", "--row", 6).out
+    assert ["x", "missing"] in [line.split()[:2] for line in out.splitlines()]
 
 
 def test_escape_codes_in_labels_stay_text(run, penguins):

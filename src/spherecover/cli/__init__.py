@@ -35,9 +35,8 @@ def _run(arguments: Sequence[str] | None) -> None:
     except (InputError, ModuleNotFoundError) as error:
         say(f"Error: {error}")
     except OSError as error:
-        say(
-            f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ".")
-        )
+        ending = f": {error.filename}" if error.filename else "."
+        say(f"Error: {error.strerror or error}{ending}")
         _discard_output()
     except MemoryError:
         say("Error: There is not enough memory for this table.")

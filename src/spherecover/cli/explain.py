@@ -12,6 +12,8 @@ from spherecover.cli.terminal import counted, say
 from spherecover.errors import InputError
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from spherecover.estimators.answers import Explanation, Part
     from spherecover.tables.table import Table
 
@@ -49,7 +51,6 @@ def _position(row: int, table: "Table") -> int:
 
 
 def _describe(explanation: "Explanation", position: int, table: "Table") -> Iterator[str]:
-    from spherecover.tables.table import as_text
     from spherecover.workflow.text import shown, text_table
 
     label, confidence, status, rival, score, parts, columns = explanation
@@ -71,7 +72,7 @@ def _describe(explanation: "Explanation", position: int, table: "Table") -> Iter
     weighed = [
         (
             name,
-            as_text(cells[name])[0] or "missing",
+            _value(cells[name]),
             label if share > 0 else rival,
             f"{abs(share):.0%}",
         )
@@ -79,6 +80,14 @@ def _describe(explanation: "Explanation", position: int, table: "Table") -> Iter
         if abs(share) >= 0.005
     ]
     yield from text_table(("Column", "Value", "Speaks for", "Share"), weighed, left=3)
+
+
+def _value(cell: "pl.Series") -> str:
+    from spherecover.columns.spelling import MISSING, fold_cell
+    from spherecover.tables.table import as_text
+
+    text = as_text(cell).item() or ""
+    return "missing" if fold_cell(text) in MISSING else text.strip()
 
 
 def _source(part: "Part", table: "Table") -> str:

@@ -34,12 +34,13 @@ def label(
 
     Writes every row and column back, and adds predicted, confidence and status.
     """
+    if (cluster := Cluster(workers, scheduler)).takes(source.path):
+        return label_on_cluster(cluster, source, output, save, min_confidence, method, report)
+
     from spherecover.atomic import atomic_write
     from spherecover.tables.prediction import Tally
     from spherecover.tables.writer import check_room, table_writer, with_answers
 
-    if (cluster := Cluster(workers, scheduler)).takes(source.path):
-        return label_on_cluster(cluster, source, output, save, min_confidence, method, report)
     if report:  # a missing extra is found before the work
         from spherecover.report import write_report
 

@@ -33,12 +33,13 @@ def predict(
 
     Writes every row and column back, and adds predicted, confidence and status.
     """
+    if (cluster := Cluster(workers, scheduler)).takes(path):
+        return predict_on_cluster(cluster, model, path, output, min_confidence, sheet, encoding)
+
     from spherecover.estimators.loading import load
     from spherecover.progress import show_progress
     from spherecover.tables.prediction import predict_file
 
-    if (cluster := Cluster(workers, scheduler)).takes(path):
-        return predict_on_cluster(cluster, model, path, output, min_confidence, sheet, encoding)
     refuse_overwriting([model, path], (output,))
     with show_progress(output is not None or not sys.stdout.isatty()):  # not in among the rows
         tally = predict_file(

@@ -55,7 +55,9 @@ def suggest(
 
 
 def _holds_labels(path: Path, target: str) -> bool:
+    from spherecover.tables.reader import read_dataset
+
     try:
-        return spherecover.read_table(path, target, unlabeled="")[1].count() > 0
-    except InputError:
+        return read_dataset(path, target, unlabeled="").y.count() > 0
+    except InputError:  # it is no such table
         return False
