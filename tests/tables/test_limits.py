@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from spherecover import InputError, limits, read_table
-from spherecover.tables import arrays, opening
+from spherecover.tables import opening, sizes
 from spherecover.tables.reader import read_dataset
 from spherecover.tables.writer import check_room, table_writer
 
@@ -60,12 +60,35 @@ def test_a_stray_cell_in_the_far_corner_of_a_sheet(path):
 
 
 def test_too_many_cells(path, monkeypatch):
-    monkeypatch.setattr(arrays, "MAX_CELLS", 5)
+    monkeypatch.setattr(sizes, "MAX_CELLS", 5)
     frame = pl.DataFrame({"x": [1, 2, 3], "kind": "a"})
     for write in (frame.write_csv, frame.write_parquet):
         write(path)
         with pytest.raises(InputError, match="more than 5 cells"):
             read_table(path, "kind")
+
+
+@pytest.mark.parametrize(
+    ("target", "most", "message"),
+    [
+        ("kind", 10**6, "more than 1,000,000 cells"),
+        ("x", 10**9, "limit is 2,000 classes"),
+        ("knid", 10**9, "Did you mean 'kind'"),
+    ],
+)
+def test_a_long_csv_is_refused_before_it_is_read(path, monkeypatch, target, most, message):
+    monkeypatch.setattr(sizes, "MAX_CELLS", most)
+    monkeypatch.setattr("spherecover.tables.csv_input.BLOCK_CHARACTERS", 10_000)
+    rows = pl.select(x=pl.int_range(600_000), kind=pl.lit("a"))
+    path.write_text(rows[:50_000].write_csv() + "a,broken,row\n" + rows.write_csv())
+    with pytest.raises(InputError, match=message):
+        read_table(path, target)
+
+
+def test_long_cells_at_the_end_are_not_taken_for_many(path, monkeypatch):
+    monkeypatch.setattr(sizes, "MAX_CELLS", 10**6)
+    path.write_text("x,kind\n" + "1,a\n" * 100_000 + ("words " * 50 + ",b\n") * 20_000)
+    assert len(read_dataset(path, "kind").y) == 120_000
 
 
 def test_too_many_rows_for_excel(path):

@@ -10,9 +10,9 @@ from spherecover.columns.spelling import MISSING, TEXT_TYPES, fold, fold_cell, f
 
 ANSWERS = ("predicted", "confidence", "status")
 """The columns that a run adds to a table."""
+STATUSES = ["given", "covered", "contested", "uncovered"]
 
 _ANSWER = re.compile(rf"({'|'.join(ANSWERS)})( \d+)?")
-_STATUSES = ["given", "covered", "contested", "uncovered"]
 _FEWEST_UNLABELED = 5
 
 
@@ -35,7 +35,7 @@ def _earlier_output(frame: pl.DataFrame) -> list[str]:
 
 
 def _holds_statuses(cells: pl.Series) -> bool:
-    return cells.dtype in TEXT_TYPES and cells.cast(pl.String).is_in(_STATUSES).all()
+    return cells.dtype in TEXT_TYPES and cells.cast(pl.String).is_in(STATUSES).all()
 
 
 def only_where_labeled(frame: pl.DataFrame, labeled: np.ndarray) -> list[str]:

@@ -11,9 +11,9 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from spherecover.errors import InputError
-from spherecover.limits import MAX_CELLS
 from spherecover.progress import stage
 from spherecover.tables.header import check_width, name_columns
+from spherecover.tables.sizes import check_cells
 from spherecover.tables.table import Frames, Layout
 
 EMBEDDING = "embedding"
@@ -27,7 +27,8 @@ def read_parquet(file: BinaryIO, whole: bool) -> Frames:
     names = scan.collect_schema().names()
     layout = Layout(name_columns(names))
     n_rows = scan.select(pl.len()).collect().item()
-    check_cells(whole * n_rows * len(names))
+    if whole:
+        check_cells(n_rows * len(names))
     start, step = 0, n_rows + 1 if whole else 1000
     with stage("Reading", n_rows) as advance:
         while start < max(n_rows, 1):
@@ -58,12 +59,6 @@ def read_npy(file: BinaryIO) -> Frames:
             f"it holds {array.dtype} of shape {array.shape}, and not a matrix of numbers."
         )
     yield Layout({column.name: column.name}), column.to_frame()
-
-
-def check_cells(n_cells: int) -> None:
-    """Refuse a table that is too large to read whole."""
-    if n_cells > MAX_CELLS:
-        raise InputError(f"it has more than {MAX_CELLS:,} cells, the limit for fitting in memory.")
 
 
 def write_parquet(frames: Iterator[pl.DataFrame], header: list[str], file: BinaryIO) -> None:

@@ -4,7 +4,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -14,12 +14,12 @@ import polars as pl
 from python_calamine import CalamineError
 
 from spherecover.errors import InputError
-from spherecover.limits import MAX_CELL_CHARACTERS
-from spherecover.tables.arrays import check_cells, read_npy, read_parquet
+from spherecover.tables.arrays import read_npy, read_parquet
 from spherecover.tables.csv_input import read_csv
 from spherecover.tables.excel_input import read_excel
 from spherecover.tables.header import check_header, count_names
 from spherecover.tables.opening import STANDARD_STREAM, first_bytes, open_bytes
+from spherecover.tables.sizes import check_cell_lengths, check_cells
 from spherecover.tables.table import Frames, Table
 
 FilePath = str | os.PathLike[str]
@@ -34,7 +34,7 @@ def read_blocks(
     encoding: str | None = None,
     *,
     whole: bool = False,
-) -> Iterator[Table]:
+) -> Generator[Table]:
     """Yield the rows under the header, empty ones too. The ``wanted`` names find the header."""
     path = Path(path)
     name = "standard input" if path == STANDARD_STREAM else str(path)
@@ -45,8 +45,9 @@ def read_blocks(
                 check_header([cell.strip() for cell in layout.header.values()])
             rows = layout.header_row + 1 + done + np.arange(frame.height)
             done += frame.height
-            check_cells(whole * done * frame.width)
-            _check_cell_sizes(frame, rows)
+            if whole:
+                check_cells(done * frame.width)
+            check_cell_lengths(frame, rows)
             yield Table(frame, rows, layout)
 
 
@@ -65,7 +66,7 @@ def _read_format(
         return read_npy(file)
     if _MARKUP.match(start):
         raise InputError("it is HTML, XML or JSON. Save it as CSV, Excel or Parquet.")
-    return read_csv(file, wanted, encoding)
+    return read_csv(file, wanted, encoding, whole)
 
 
 @contextmanager
@@ -90,14 +91,3 @@ def _naming(name: str) -> Iterator[None]:
     else:
         return
     raise InputError(f"Cannot read {name}: {cause}") from None
-
-
-def _check_cell_sizes(frame: pl.DataFrame, rows: np.ndarray) -> None:
-    for column in frame:
-        # Asking for a column's size is far cheaper than measuring its cells.
-        if column.dtype == pl.String and column.estimated_size() > MAX_CELL_CHARACTERS:
-            for position in (column.str.len_chars() > MAX_CELL_CHARACTERS).arg_true():
-                raise InputError(
-                    f"the cell in row {rows[position]}, column {column.name!r} is longer than "
-                    f"the limit of {MAX_CELL_CHARACTERS:,} characters."
-                )

@@ -24,6 +24,7 @@ from spherecover.errors import InputError
 from spherecover.limits import MAX_LINE_CHARACTERS
 from spherecover.progress import stage
 from spherecover.tables.header import SEARCHED_ROWS, count_names, find_header, name_columns
+from spherecover.tables.sizes import check_cells, estimate_cells
 from spherecover.tables.table import Dialect, Frames, Layout
 
 BLOCK_CHARACTERS = 1 << 22
@@ -38,8 +39,10 @@ _ENCODINGS = (
 )
 
 
-def read_csv(file: BinaryIO, wanted: Collection[str], encoding: str | None) -> Frames:
+def read_csv(file: BinaryIO, wanted: Collection[str], encoding: str | None, whole: bool) -> Frames:
     """Find the header, and yield the rows under it in blocks."""
+    if whole:
+        check_cells(estimate_cells(file, _SEPARATORS))
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     try:
         encoding = codecs.lookup(encoding or _detect_encoding(file)).name
@@ -64,9 +67,10 @@ def read_csv(file: BinaryIO, wanted: Collection[str], encoding: str | None) -> F
 
 def _detect_encoding(file: BinaryIO) -> str:
     """Show the detector the first cells that are not plain ASCII: numbers would drown them."""
-    while (sample := file.read(_SAMPLE_SIZE)) and sample.isascii() and b"\0" not in sample:
-        pass
-    if b"\0" not in sample:
+    with stage("Finding the encoding"):
+        while (sample := file.read(_SAMPLE_SIZE)) and sample.isascii() and b"\0" not in sample:
+            pass
+    if b"\0" not in sample:  # UTF-16, which has zeros, cannot be split by its bytes
         sample += file.readline(MAX_LINE_CHARACTERS)  # so as not to cut a character in two
         cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", sample))
         sample = b" ".join(cell for cell in cells if not cell.isascii())

@@ -3,9 +3,11 @@
 import datetime as dt
 import io
 import zipfile
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from itertools import repeat
+from threading import Thread
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -29,10 +31,24 @@ from spherecover.tables.table import Frames, Layout
 def read_excel(file: BinaryIO, wanted: Collection[str], sheet: str | None) -> Frames:
     """Find the sheet and its header, and yield the rows under it."""
     with stage("Reading"):
-        layout, body = _find_table(_open_sheets(file, sheet), wanted)
+        layout, body = _find_table(_interruptibly(_open_sheets, file, sheet), wanted)
         columns = zip(*body, strict=True) if body else repeat(())
         frame = pl.DataFrame(map(_column, layout.header, columns))
     yield layout, frame
+
+
+def _interruptibly(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Wait for a long native call in Python, which hears Ctrl-C, and leave it behind on exit."""
+    outcome: Future = Future()
+
+    def call() -> None:
+        try:
+            outcome.set_result(function(*arguments))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=call, daemon=True).start()
+    return outcome.result()
 
 
 def _open_sheets(file: BinaryIO, sheet: str | None) -> dict[str, CalamineSheet]:
@@ -55,7 +71,7 @@ def _open_sheets(file: BinaryIO, sheet: str | None) -> dict[str, CalamineSheet]:
     names = [sheet] if sheet else shown
     try:
         return {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
-    except MergedCellsNotSupported:
+    except MergedCellsNotSupported:  # in OpenDocument
         return {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
 
 

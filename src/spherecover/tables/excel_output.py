@@ -16,6 +16,7 @@ from xlsxwriter.exceptions import FileCreateError
 from spherecover.columns.column import POINT
 from spherecover.columns.numbers import likely_mark
 from spherecover.errors import InputError
+from spherecover.progress import stage
 from spherecover.tables.table import Layout, as_text
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 15
@@ -55,9 +56,11 @@ def write_excel(
             written = 0
             for frame in frames:
                 check_room(written + frame.height, frame.width)
-                for row in zip(*(_values(column, layout) for column in frame), strict=True):
-                    written += 1
-                    sheet.write_row(written, 0, row)
+                with stage("Filling the sheet", frame.height) as advance:
+                    for row in zip(*(_values(column, layout) for column in frame), strict=True):
+                        written += 1
+                        _write_row(sheet, written, row)
+                        advance(1)
             try:
                 book.close()
             except FileCreateError as error:
@@ -82,6 +85,12 @@ def _add_sheet(book: xlsxwriter.Workbook, name: str | None, header: Sequence[str
     return sheet
 
 
+def _write_row(sheet: Any, row: int, values: Sequence[Any]) -> None:
+    for column, value in enumerate(values):
+        # XlsxWriter's own choice of a method takes as long as writing a number.
+        (sheet.write_number if type(value) in (int, float) else sheet.write)(row, column, value)
+
+
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
     if len(text) > _MOST_CHARACTERS:
         raise InputError(
@@ -93,21 +102,22 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
     return sheet.write_string(row, column, text) if text else 0
 
 
-def _values(column: pl.Series, layout: Layout) -> list[Any]:
+def _values(column: pl.Series, layout: Layout) -> Iterable[Any]:
+    """A column's cells as the Python objects that the sheet takes, made as they are needed."""
     dtype = column.dtype
     if dtype.is_float():
         shortest = column.cast(pl.String).cast(pl.Float64)  # a float32's 0.1, not 0.10000000149
-        return [x if x is None or math.isfinite(x) else str(x) for x in shortest]
+        return (x if x is None or math.isfinite(x) else str(x) for x in shortest)
     if dtype.is_integer() or dtype.is_decimal():
-        return [x if x is None or len(str(x)) <= _MOST_DIGITS else str(x) for x in column]
+        return (x if x is None or len(str(x)) <= _MOST_DIGITS else str(x) for x in column)
     if dtype in (pl.Date, pl.Datetime) and (column.dt.year() <= 1900).any():  # before Excel's time
-        return as_text(column).to_list()
+        return as_text(column)
     if dtype.is_temporal() or dtype == pl.Boolean:
-        return column.to_list()
-    return _with_numbers(as_text(column), layout) if dtype != pl.Binary else [*as_text(column)]
+        return column
+    return as_text(column) if dtype == pl.Binary else _with_numbers(as_text(column), layout)
 
 
-def _with_numbers(text: pl.Series, layout: Layout) -> list[Any]:
+def _with_numbers(text: pl.Series, layout: Layout) -> Iterable[Any]:
     """Turn a column's numbers from text into numbers, if the sheet can show each as typed.
 
     A column with ``007``, with both ``1.1`` and ``1.10``, or in which ``1.250`` could be 1250
@@ -121,13 +131,13 @@ def _with_numbers(text: pl.Series, layout: Layout) -> list[Any]:
     if layout.sheet:  # its numbers were spelt in full when they were read
         is_number |= typed.str.contains(r"^-?[0-9]+\.[0-9]{9,}$|^-?[1-9](\.[0-9]+)?e[-+][0-9]{2}$")
     if not is_number.all() or (layout.dialect is None and len(typed) == len(distinct)):
-        return text.to_list()
+        return text
     if typed.str.contains(r"^-?(\d+|[1-9]\d{0,2}\.\d{3})$").all() and likely_mark(typed) != POINT:
-        return text.to_list()
-    numbers = {cell: _shown(cell.replace(",", ".")) for cell in typed}
-    if len(set(numbers.values())) < len(numbers):
-        return text.to_list()
-    return [numbers.get(cell, cell) for cell in text]
+        return text
+    if typed.str.replace(",", ".").cast(pl.Float64).n_unique() < len(typed):
+        return text
+    cells = zip(text, text.is_in(typed.implode()), strict=True)
+    return (_shown(cell.replace(",", ".")) if is_typed else cell for cell, is_typed in cells)
 
 
 def _shown(cell: str) -> float:

@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 
 from spherecover.errors import InputError
 from spherecover.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO
+from spherecover.progress import stage
 
 STANDARD_STREAM = Path("-")
 
@@ -25,8 +26,9 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
             shutil.copyfileobj(pipe, file)
         if first_bytes(file).startswith(b"\x1f\x8b"):
             packed, file = file, cast(BinaryIO, stack.enter_context(gzip.open(file)))
-            while file.read(1 << 20):  # the size that gzip records cannot be trusted
-                check_unpacked(file.tell(), packed.tell())
+            with stage("Unpacking"):
+                while file.read(1 << 20):  # the size that gzip records cannot be trusted
+                    check_unpacked(file.tell(), packed.tell())
             file.seek(0)
         yield file
 

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import closing
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +16,7 @@ from spherecover.tables.body import data_rows, join
 from spherecover.tables.header import find_column, require_column
 from spherecover.tables.label_files import read_label_file
 from spherecover.tables.table import Table, as_text
-from spherecover.tables.target import given_labels, in_own_type, merge_spellings
+from spherecover.tables.target import check_spellings, given_labels, in_own_type, merge_spellings
 
 SKIP = "skip"
 
@@ -128,27 +130,53 @@ def read_dataset(
     if labels and target is None:
         raise InputError("Files of labels need a target: the name of their column of labels.")
     wanted = [] if target is None else [target]
-    table = join(data_rows(read_blocks(path, wanted, sheet, encoding, whole=True)))
-    header = table.layout.header
-    find = find_column if labels or new_target else require_column
-    with table.naming_rows():
-        column = None if target is None else find(target, header)
-        kinds = {require_column(name, header): kind for name, kind in (columns or {}).items()}
+    with closing(read_blocks(path, wanted, sheet, encoding, whole=True)) as file:
+        blocks = data_rows(file)
+        first = next(blocks)  # a wrong name or target shows before a long file is read to its end
+        with first.naming_rows():
+            column, kinds = _find_columns(first, target, columns or {}, bool(labels) or new_target)
+        table = join(chain([first], blocks))
     if column is None:
         cells = pl.Series(target or "", dtype=pl.String).extend_constant(None, len(table.rows))
     else:
         cells = table.cells[column]
+    y = given_labels(cells, unlabeled)
+    y, skipped, changes = _with_label_files(y, labels, table, unlabeled, encoding)
+    y, merges = merge_spellings(y)
+    X = table.cells.drop(column or [])
+    return Dataset(table, X, in_own_type(y, cells.dtype), kinds, skipped, changes + merges)
+
+
+def _find_columns(
+    block: Table, target: str | None, kinds: Mapping[str, str], may_lack_target: bool
+) -> tuple[str | None, dict[str, str]]:
+    """Return the target and the declared kinds, under the table's own spelling of the names."""
+    header = block.layout.header
+    find = find_column if may_lack_target else require_column
+    column = None if target is None else find(target, header)
+    kinds = {require_column(name, header): kind for name, kind in kinds.items()}
     if column in kinds:
         raise InputError(f"The column {column!r} is the target, and so is never a feature.")
-    if table.cells.columns == [column]:
+    if list(header) == [column]:
         raise InputError(f"The table has no column to learn from, only the target {column!r}.")
+    if column is not None:
+        check_spellings(block.cells[column])
+    return column, kinds
 
-    y = given_labels(cells, unlabeled)
+
+def _with_label_files(
+    y: pl.Series,
+    files: Sequence[FilePath],
+    table: Table,
+    unlabeled: str | None,
+    encoding: str | None,
+) -> tuple[pl.Series, np.ndarray, list[str]]:
+    """Lay each file's labels over ``y``. Also return the rows to skip, and notes on changes."""
     skipped = np.zeros(len(y), bool)
-    skip_is_class = (y.str.to_lowercase() == SKIP).any() if labels else False
+    skip_is_class = bool(files) and (y.str.to_lowercase() == SKIP).any()
     notes = []
-    for file in labels:
-        positions, answers = read_label_file(file, table, cells.name, encoding)
+    for file in files:
+        positions, answers = read_label_file(file, table, y.name, encoding)
         answers = given_labels(answers, unlabeled)
         skips = (answers.str.to_lowercase() == SKIP).fill_null(False) & (not skip_is_class)
         skipped[positions[skips]] = True
@@ -157,12 +185,4 @@ def read_dataset(
         if changed := (y.gather(positions) != answers).sum():
             notes.append(f"{file} changes {changed:,} of the labels given before it.")
         y = y.scatter(positions, answers)
-    y, merges = merge_spellings(y)
-    return Dataset(
-        table,
-        table.cells.drop(column or []),
-        in_own_type(y, cells.dtype),
-        kinds,
-        np.flatnonzero(skipped & y.is_null().to_numpy()),
-        notes + merges,
-    )
+    return y, np.flatnonzero(skipped & y.is_null().to_numpy()), notes

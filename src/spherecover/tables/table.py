@@ -100,9 +100,8 @@ def as_text(column: pl.Series) -> pl.Series:
     """Spell a column of any type as text, with whole numbers written as such."""
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if column.dtype.is_nested() and "Binary" in str(
-        column.dtype
-    ):  # such as an image: polars panics
+    if column.dtype.is_nested() and "Binary" in str(column.dtype):
+        # An image, say, on which polars' own JSON panics.
         cells = (cell and json.dumps(cell, default=_spell_object) for cell in column.to_list())
         return pl.Series(column.name, [cell or None for cell in cells], pl.String)
     if column.dtype.is_nested():

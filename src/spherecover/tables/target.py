@@ -38,6 +38,12 @@ def given_labels(cells: pl.Series, unlabeled: str | None) -> pl.Series:
     return _without(labels, [*_NO_LABEL, *_PERHAPS_NO_LABEL])
 
 
+def check_spellings(cells: pl.Series) -> None:
+    """Refuse some of a target's cells if they differ too much for any merging to help."""
+    if not cells.dtype.is_nested() and cells.n_unique() > MOST_SPELLINGS:
+        raise _too_many(cells.name, f"over {MOST_SPELLINGS:,}")
+
+
 def merge_spellings(labels: pl.Series) -> tuple[pl.Series, list[str]]:
     """Give each class its commonest spelling, and say which ones were merged.
 
@@ -45,13 +51,15 @@ def merge_spellings(labels: pl.Series) -> tuple[pl.Series, list[str]]:
     >>> merged.to_list(), notes
     (['Adelie', 'Adelie', 'Adelie', 'a', 'A'], ["Read the label 'adelie' as 'Adelie'."])
     """
+    check_spellings(labels)
     counts = labels.drop_nulls().alias("spelling").value_counts()
     spellings = counts.sort("count", "spelling", descending=[True, False])["spelling"]
     _refuse_measurements(labels, spellings)
     classes = defaultdict(list)
     for spelling, folded in zip(spellings, fold(spellings), strict=True):
         classes[_class_key(spelling, folded)].append(spelling)
-    _check_count(labels.name, len(classes), MAX_CLASSES)
+    if len(classes) > MAX_CLASSES:
+        raise _too_many(labels.name, f"{len(classes):,}")
     groups = [group for group in classes.values() if len(group) > 1]
     notes = [f"Read the label {listed(others)} as {usual!r}." for usual, *others in groups]
     merged = {other: usual for usual, *others in groups for other in others}
@@ -92,12 +100,10 @@ def _refuse_measurements(labels: pl.Series, spellings: pl.Series) -> None:
             f"{listed(spellings[:3].to_list())}, and not classes. "
             "If they are codes, put a letter before each."
         )
-    _check_count(labels.name, len(spellings), MOST_SPELLINGS)
 
 
-def _check_count(name: str, count: int, most: int) -> None:
-    if count > most:
-        raise InputError(
-            f"The column {name!r} has {count:,} different labels; the limit is {MAX_CLASSES:,} "
-            "classes. Is it an id?"
-        )
+def _too_many(name: str, count: str) -> InputError:
+    return InputError(
+        f"The column {name!r} has {count} different labels; the limit is {MAX_CLASSES:,} "
+        "classes. Is it an id, or a continuous measurement?"
+    )

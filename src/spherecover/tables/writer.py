@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from spherecover.atomic import atomic_write
-from spherecover.columns.leaks import ANSWERS
+from spherecover.columns.leaks import ANSWERS, STATUSES
 from spherecover.columns.spelling import fold_name
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Decisions
@@ -36,10 +36,11 @@ def with_answers(table: Table, decisions: Decisions, min_confidence: float = 0.0
     """
     confidence = np.round(decisions.confidence.astype(float), 4)
     doubtful = (confidence < min_confidence) & (decisions.status != "given")
+    is_status = [decisions.status == status for status in STATUSES]  # faster than converting them
     answers = (
         _series(decisions.label).set(pl.Series(doubtful), None),
         pl.Series(confidence),
-        _series(decisions.status),
+        pl.Series(STATUSES).gather(np.select(is_status, range(len(STATUSES)))),
     )
     added = map(pl.Series.alias, answers, added_names(table.layout.header))
     return table._replace(cells=table.cells.with_columns(added))
