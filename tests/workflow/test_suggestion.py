@@ -27,7 +27,7 @@ def test_lazy_choice_equals_plain_greedy_choice():
         gains = np.maximum(np.exp(-cdist(candidates, points) / reach) - served, 0) @ weights
         expected.append((gains * merits).argmax())
     assert (
-        coverage.choose_covering(points, weights, known, candidates, merits, 25).tolist()
+        coverage.choose_covering(points, known, candidates, weights, merits, 25).tolist()
         == expected
     )
 
@@ -67,6 +67,21 @@ def test_order_and_units_play_no_part_in_a_sampled_table(labels, monkeypatch):
     X, y = clusters(100, 100, 100)
     y, shuffle = only(y, range(labels)), np.random.default_rng(0).permutation(300)
     assert (shuffle[suggest(X[shuffle] * [1, 1024, 1], y[shuffle])] == suggest(X, y)).all()
+
+
+@pytest.mark.parametrize("labels", [0, 12])
+def test_the_order_of_the_columns_plays_no_part(labels, monkeypatch):
+    monkeypatch.setattr(suggestion, "SAMPLE", 100)
+    X, y = clusters(100, 100, 100)
+    y = only(y, range(labels))
+    assert (suggest(X[:, [2, 0, 1]], y) == suggest(X, y)).all()
+
+
+def test_labels_that_the_model_does_not_learn_from_still_serve_their_copies(monkeypatch):
+    monkeypatch.setattr(suggestion, "MOST_LABELS", 10)
+    X, y = clusters(30, 30)
+    rows = suggest(np.vstack([X, X[:50]]), only(np.append(y, y[:50]), range(50)), 10)
+    assert sorted(rows) == list(range(50, 60))
 
 
 def test_every_row_that_is_left_is_asked_once(monkeypatch):

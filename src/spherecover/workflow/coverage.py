@@ -3,17 +3,21 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from spherecover.kernels.blas import serial_blas
 from spherecover.kernels.neighbors import nearest_neighbors
+from spherecover.progress import stage
 
 REACH = 0.5  # of the median distance between points
-_BLOCK = 64
+_MEASURED = 200  # points, which are enough for that median
+_BLOCK = 64  # gains that are looked at afresh in one product
 
 
+@serial_blas()
 def choose_covering(
     points: np.ndarray,
-    weights: np.ndarray,
     known: np.ndarray,
     candidates: np.ndarray,
+    weights: np.ndarray,
     merits: np.ndarray,
     n: int,
 ) -> np.ndarray:
@@ -23,7 +27,7 @@ def choose_covering(
     one. A candidate's gain is what it adds to the weighted sum of that, times its merit, and the
     largest gain is chosen. Gains only ever fall, so only the leading ones need a fresh look.
     """
-    distances = pdist(points[:200])
+    distances = pdist(points[:_MEASURED])
     reach = REACH * np.median(distances[distances > 0]) if distances.any() else 1.0
     origin = points.mean(axis=0, dtype=np.float64)
     points, known, candidates = ((each - origin) / reach for each in (points, known, candidates))
@@ -41,13 +45,16 @@ def choose_covering(
 
     chosen = np.empty(n, np.intp)
     gains, fresh = np.full(len(candidates), np.inf), np.zeros(len(candidates), bool)
-    for step in range(n):
-        while not fresh[best := gains.argmax()]:
-            stale = np.flatnonzero(~fresh)
-            leading = stale[np.argsort(-gains[stale], kind="stable")[:_BLOCK]]
-            gains[leading] = np.maximum(service(leading) - served, 0) @ weights * merits[leading]
-            fresh[leading] = True
-        chosen[step], gains[best] = best, -1
-        served = np.maximum(served, service(chosen[step : step + 1])[0])
-        fresh = gains < 0
+    with stage("Choosing rows", n) as advance:
+        for step in range(n):
+            while not fresh[best := gains.argmax()]:
+                stale = np.flatnonzero(~fresh)
+                leading = stale[np.argsort(-gains[stale], kind="stable")[:_BLOCK]]
+                gains[leading] = np.maximum(service(leading) - served, 0) @ weights
+                gains[leading] *= merits[leading]
+                fresh[leading] = True
+            chosen[step], gains[best] = best, -1
+            served = np.maximum(served, service(chosen[step : step + 1])[0])
+            fresh = gains < 0  # the chosen alone
+            advance(1)
     return chosen

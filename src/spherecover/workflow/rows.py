@@ -8,7 +8,7 @@ from spherecover.columns.frames import as_table, is_frame
 from spherecover.columns.leaks import only_where_labeled
 from spherecover.columns.scaling import apply_scaling, standard_scaling
 from spherecover.columns.schema import learn_and_encode
-from spherecover.errors import InputError
+from spherecover.estimators.boundary import check_lengths
 from spherecover.kernels.blas import serial_blas
 
 
@@ -21,10 +21,10 @@ def scaled_rows(
     Also return the share of each row's columns that have a value.
     """
     schema, matrix = learn_and_encode(X, kinds=columns, scale=scale)
-    if n_labels not in (None, len(matrix)):
-        raise InputError(f"X has {len(matrix):,} rows but y has {n_labels:,}. They must match.")
-    firsts = np.unique(schema.owners, return_index=True)[1]
-    known = 1 - np.isnan(matrix[:, firsts]).mean(axis=1)
+    if n_labels is not None:
+        check_lengths(len(matrix), n_labels)
+    firsts = np.unique(schema.owners, return_index=True)[1]  # one feature of each column
+    known = 1 - np.isnan(matrix)[:, firsts].mean(axis=1)
     return apply_scaling(standard_scaling(matrix, schema), matrix), known
 
 

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 
 from spherecover.errors import InputError
+from spherecover.estimators.boundary import as_positions
 from spherecover.estimators.cover import CoverClassifier
 from spherecover.estimators.labels import encode_labels
 from spherecover.kernels.blas import serial_blas
-from spherecover.learning.order import canonical_order
+from spherecover.learning.folds import head_of
+from spherecover.learning.order import canonical_order, feature_order
 from spherecover.progress import stage
 from spherecover.workflow.coverage import choose_covering
 from spherecover.workflow.rows import giveaways, scaled_rows
 
-SAMPLE = 4000
-MOST_CHOSEN = 1000
+SAMPLE = 4000  # unlabelled rows that stand for all
+MOST_LABELS = 10_000  # that the doubt is learnt from
+MOST_CHOSEN = 1000  # by coverage; further picks are random
 _BLANK, _EXCLUDED = -1, -2
 
 
@@ -43,7 +46,7 @@ def suggest(
     n : int, default=20
         How many rows to pick. Those past the first 1,000 are drawn at random.
     random_state : int, default=0
-        Picks the sample of a large table. The order of the rows in ``X`` plays no part.
+        Picks the sample of a large table. The order of the rows and columns plays no part.
     exclude : sequence of int or boolean mask, optional
         Rows not to ask. They still count among the rows to be served.
     scale, columns, unlabeled
@@ -68,49 +71,48 @@ def suggest(
         columns = giveaways(X, codes) | (columns or {})
     rows, completeness = scaled_rows(X, None if codes is None else len(codes), scale, columns)
     codes = np.full(len(rows), _BLANK) if codes is None else codes
-    codes[_mask(exclude, len(rows)) & (codes == _BLANK)] = _EXCLUDED
+    excluded = as_positions(exclude, len(rows), "exclude")
+    codes[excluded[codes[excluded] == _BLANK]] = _EXCLUDED
 
+    rows = rows.take(feature_order(rows), axis=1)
     order = canonical_order(rows, codes, random_state)
     given, blank = order[codes[order] >= 0], order[codes[order] < 0]
     askable = blank[codes[blank] == _BLANK]
     if not n or not len(askable):
         return askable[:0]
-    with stage("Choosing rows"), serial_blas():
-        groups = rows[blank[:SAMPLE]], rows[given], rows[askable[:SAMPLE]]
-        doubt, (sample, known, candidates) = _survey(groups, codes[given], random_state)
-        merits = completeness[askable[:SAMPLE]] ** 2  # stand-ins for gaps make a row look typical
-        count = min(n, len(askable), MOST_CHOSEN)
-        chosen = choose_covering(sample, doubt, known, candidates, merits, count)
-    return np.append(askable[chosen], np.delete(askable, chosen)[: n - count])
+    sample, candidates = blank[:SAMPLE], askable[:SAMPLE]
+    with stage("Studying the rows"), serial_blas():
+        points, doubt = _survey(
+            rows[sample], rows[given], rows[candidates], codes[given], random_state
+        )
+    merits = completeness[candidates] ** 2  # stand-ins for gaps make a row look typical
+    chosen = choose_covering(*points, doubt, merits, min(n, len(candidates), MOST_CHOSEN))
+    return np.append(askable[chosen], np.delete(askable, chosen)[: n - len(chosen)])
 
 
 def _survey(
-    groups: tuple[np.ndarray, ...], codes: np.ndarray, seed: int
-) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
-    """Return the sample's doubt, and the sample, labelled rows and candidates as points.
+    sample: np.ndarray, known: np.ndarray, candidates: np.ndarray, codes: np.ndarray, seed: int
+) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray], np.ndarray]:
+    """Return the three sets of rows as points, and the sample's doubt. ``codes`` are the known's.
 
     Distance is half the learned metric's, which knows what parts the classes seen so far, and half
     the plain one's, in which a class that has no label yet still stands apart.
     """
-    sample, known, _ = groups
     if not codes.any():  # fewer than two classes are known
-        return np.ones(len(sample)), groups
+        return (sample, known, candidates), np.ones(len(sample))
+    used = np.sort(head_of(codes, MOST_LABELS))
     model = CoverClassifier(scale=False, unlabeled=_BLANK, random_state=seed)
-    model.fit(np.vstack([sample, known]), np.append(np.full(len(sample), _BLANK), codes))
+    model.fit(np.vstack([sample, known[used]]), np.append([_BLANK] * len(sample), codes[used]))
     second, first = np.sort(model.label_distributions_[: len(sample)])[:, -2:].T
-    stretch = (_spread(sample) or 1) / (_spread(model.embed(sample)) or 1)
-    points = tuple(np.hstack([rows, stretch * model.embed(rows)]) for rows in groups)
-    return 1 - (first - second), points
+
+    plain = sample, known, candidates
+    learned = [model.embed(rows) for rows in plain]
+    stretch = _spread(sample) / _spread(learned[0])
+    sample, known, candidates = (
+        np.hstack([rows, stretch * points]) for rows, points in zip(plain, learned, strict=True)
+    )
+    return (sample, known, candidates), 1 - (first - second)
 
 
 def _spread(points: np.ndarray) -> float:
-    return float(np.sqrt(points.var(axis=0, dtype=np.float64).sum()))
-
-
-def _mask(exclude: Any, count: int) -> np.ndarray:
-    rows = np.atleast_1d(list(exclude) if isinstance(exclude, set) else exclude)
-    if rows.dtype == bool and rows.shape == (count,):
-        return rows
-    if rows.size and not (rows.dtype.kind in "iu" and rows.min() >= 0 and rows.max() < count):
-        raise InputError(f"exclude should hold positions from 0 to {count - 1}, or be a mask.")
-    return np.isin(np.arange(count), rows)
+    return float(np.sqrt(points.var(axis=0, dtype=np.float64).sum())) or 1.0
