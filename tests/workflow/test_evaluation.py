@@ -10,7 +10,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
-from spherecover import CMLClassifier, HBCMLClassifier, InputError, LabeledKFold, evaluate
+from spherecover import (
+    CMLClassifier,
+    CoverClassifier,
+    HBCMLClassifier,
+    InputError,
+    LabeledKFold,
+    evaluate,
+)
 from spherecover.workflow.intervals import paired_difference, wilson
 
 
@@ -86,14 +93,27 @@ def test_many_classes_print_their_commonest_mistakes():
     y = np.repeat(np.arange(15), 4)
     X = np.where(y == 14, 13, y)[:, None] * 1.0
     text = str(evaluate(CMLClassifier(), X, y))
-    assert "Mistaken for" in text
+    mistakes = text.split("Mistaken for")[1].split("\n\n")[0].splitlines()[1:]
+    assert {frozenset(line.split()[:2]) for line in mistakes} == {frozenset(["13", "14"])}
     assert "predicted" not in text
+
+
+@pytest.mark.parametrize("make", [CoverClassifier, LogisticRegression])
+def test_class_weight_may_name_a_class_that_a_fold_hides(table, make):
+    X, y = table
+    y[0] = "lone"
+    (scores,) = evaluate(make(class_weight={"lone": 2, "a": 1e6}), X, y).scores.values()
+    assert scores.confusion[:, 0].sum() > 80  # the other weight still holds
+    with pytest.raises(ValueError, match="class_weight"):
+        evaluate(make(class_weight={"typo": 2}), X, y)
 
 
 def test_bad_input_is_refused(table):
     X, y = table
     with pytest.raises(InputError, match="should be a classifier"):
         evaluate([CMLClassifier()], X, y)
+    with pytest.raises(InputError, match=r"as in SVC\(\)"):
+        evaluate(SVC, X, y)
     with pytest.raises(InputError, match="must match"):
         evaluate(SVC(), X[1:], y)
 

@@ -1,6 +1,6 @@
 """Hide some labels, keep their rows, and see what comes back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,11 +15,8 @@ from spherecover.progress import stage
 from spherecover.workflow.folds import LabeledKFold
 from spherecover.workflow.intervals import Estimate, paired_difference
 from spherecover.workflow.rows import giveaways, scaled_rows, with_blanks
+from spherecover.workflow.scoreboard import scoreboard
 from spherecover.workflow.scores import Scores, commonest_class, score_answers
-from spherecover.workflow.text import shown, text_table
-
-_WIDEST_MATRIX = 12
-_MOST_MISTAKES = 10
 
 
 class Evaluation(NamedTuple):
@@ -48,8 +45,7 @@ class Evaluation(NamedTuple):
         return _plain(self)
 
     def __str__(self) -> str:
-        details = (line for item in self.scores.items() for line in _details(*item))
-        return "\n".join([*_overview(self), *details])
+        return "\n".join(scoreboard(self))
 
 
 def evaluate(
@@ -96,9 +92,7 @@ def evaluate(
     >>> print(result.scores["CMLClassifier"].accuracy)
     100% (61% to 100%)
     """
-    named = dict(models) if isinstance(models, Mapping) else {type(models).__name__: models}
-    if not named or not all(hasattr(model, "predict") for model in named.values()):
-        raise InputError("models should be a classifier, or a dict from names to classifiers.")
+    named = _named(models)
     markers = [unlabeled, *(getattr(model, "unlabeled", "auto") for model in named.values())]
     classes, codes = encode_labels(y, next((m for m in markers if m != "auto"), "auto"))
     splitter = LabeledKFold(n_splits, unlabeled=-1, random_state=random_state)
@@ -110,6 +104,7 @@ def evaluate(
     def answer(model: Any, test: np.ndarray) -> tuple[np.ndarray, ...]:
         visible = codes.copy()
         visible[test] = -1
+        _drop_weights(model, np.delete(classes, visible[visible >= 0]).tolist())
         if isinstance(model, BaseCoverClassifier):
             model.set_params(unlabeled=None, columns=ignored | (model.columns or {}))
             model.fit(X, with_blanks(classes, visible))
@@ -130,6 +125,23 @@ def evaluate(
     first, *others = hits
     differences = {name: paired_difference(hits[name], hits[first]) for name in others}
     return Evaluation(len(folds), *commonest_class(classes, given), scores, differences)
+
+
+def _named(models: Any) -> dict[str, Any]:
+    named = dict(models) if isinstance(models, Mapping) else {type(models).__name__: models}
+    if not named or not all(hasattr(model, "predict") for model in named.values()):
+        raise InputError("models should be a classifier, or a dict from names to classifiers.")
+    for model in named.values():
+        if isinstance(model, type):
+            raise InputError(f"{model.__name__} is a class. Call it, as in {model.__name__}().")
+    return named
+
+
+def _drop_weights(model: Any, hidden: list[Any]) -> None:
+    """Take the classes that a fold hides whole out of ``class_weight``, or fit would refuse it."""
+    for name, weights in model.get_params().items():
+        if name.endswith("class_weight") and isinstance(weights, dict):
+            model.set_params(**{name: {c: w for c, w in weights.items() if c not in hidden}})
 
 
 def _answer_plainly(
@@ -157,54 +169,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return list(map(_plain, value))
     return value.tolist() if isinstance(value, np.ndarray) else value
-
-
-def _overview(found: Evaluation) -> Iterator[str]:
-    yield (
-        f"{found.baseline.rows:,} labels, hidden in turn in {found.n_splits} folds. "
-        "In brackets, 95% intervals."
-    )
-    yield ""
-    rows = [(name, each.accuracy, each.balanced_accuracy) for name, each in found.scores.items()]
-    guess = (f"always {shown(found.commonest)}", found.baseline, None)
-    yield from text_table(("Model", "Accuracy", "Balanced accuracy"), [*rows, guess])
-    if found.differences:
-        yield ""
-        yield from text_table(
-            (f"Against {next(iter(found.scores))}", "Verdict", "Difference in points"),
-            [(name, _verdict(lead), _points(lead)) for name, lead in found.differences.items()],
-            left=2,
-        )
-
-
-def _verdict(lead: Estimate) -> str:
-    return "better" if lead.low > 0 else "worse" if lead.high < 0 else "no clear difference"
-
-
-def _points(lead: Estimate) -> str:
-    return f"{100 * lead.value:+.1f} ({100 * lead.low:+.1f} to {100 * lead.high:+.1f})"
-
-
-def _details(name: str, scores: Scores) -> Iterator[str]:
-    labels = scores.classes.tolist()
-    by_class = [(c.label, c.recall.rows, c.recall, c.precision) for c in scores.by_class]
-    by_status = [(status, each.rows, each) for status, each in scores.by_status.items()]
-    curve = [(f"{p.answered:.0%}", f"{p.min_confidence:.4f}", p.accuracy) for p in scores.curve]
-    tables = [text_table(("Class", "Rows", "Recall", "Precision"), by_class)]
-    if len(labels) <= _WIDEST_MATRIX:
-        matrix = [(label, *row) for label, row in zip(labels, scores.confusion, strict=True)]
-        tables.append(text_table(("Given \\ predicted", *labels), matrix))
-    else:
-        tables.append(text_table(("Given", "Mistaken for", "Rows"), _mistakes(scores), left=2))
-    tables.append(text_table(("Status", "Rows", "Accuracy"), by_status))
-    tables.append(text_table(("Answered", "From confidence", "Accuracy"), curve, left=0))
-    yield from ("", shown(name))
-    for lines in tables:
-        if len(lines) > 1:
-            yield from ("", *lines)
-
-
-def _mistakes(scores: Scores) -> list[tuple[Any, Any, int]]:
-    pairs = [(a, b) for a, b in np.argwhere(scores.confusion) if a != b]
-    commonest = sorted(pairs, key=lambda pair: -scores.confusion[pair])[:_MOST_MISTAKES]
-    return [(scores.classes[a], scores.classes[b], scores.confusion[a, b]) for a, b in commonest]

@@ -38,6 +38,7 @@ def track_record(confidence: np.ndarray, hits: np.ndarray) -> TrackRecord:
 def expected_accuracy(record: TrackRecord, confidence: np.ndarray, floor: float = 0.0) -> Estimate:
     """Estimate the accuracy of the answers whose confidence is at least ``floor``."""
     answered = confidence[confidence >= floor]
+    # The labels that test these answers: those over the floor, or the same share if that is more.
     as_sure = np.quantile(record.confidence, 1 - len(answered) / len(confidence), method="lower")
     tested = record.confidence[record.confidence >= min(floor, as_sure)]
     share = expit(_log_odds(answered) + record.correction).mean()

@@ -49,7 +49,8 @@ class LabeledKFold(BaseCrossValidator):
         """Yield the positions of each fold's training rows and test rows."""
         codes = self._codes(y)
         labeled = np.random.default_rng(self.random_state).permutation(np.flatnonzero(codes >= 0))
-        firsts = np.unique(codes[labeled], return_index=True)[1]  # so that names play no part
+        # Classes go in the order that they turn up, so that their names play no part.
+        firsts = np.unique(codes[labeled], return_index=True)[1]
         by_class = labeled[np.argsort(firsts[codes[labeled]], kind="stable")]
         for fold in range(min(self.n_splits, len(labeled))):
             test = np.sort(by_class[fold :: self.n_splits])

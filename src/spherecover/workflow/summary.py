@@ -106,10 +106,9 @@ def summarize(model: BaseCoverClassifier, min_confidence: float = 0.0) -> Summar
         raise InputError(f"min_confidence should be from 0 to 1, not {min_confidence!r}.")
     given, codes, probabilities = model.held_out_
     classes = model.classes_
-    filled = (
-        np.delete(model.decisions_.confidence, given).astype(float).round(4)
-    )  # as it is written
-    testable = np.bincount(codes)[codes] > 1
+    # Rounded as in the output, so that the same rows fall under min_confidence.
+    filled = np.delete(model.decisions_.confidence, given).astype(float).round(4)
+    testable = np.bincount(codes)[codes] > 1  # hide a class's only label, and the class is gone
     predicted, held_out = probabilities.argmax(axis=1), probabilities.max(axis=1)
 
     accuracy = None
