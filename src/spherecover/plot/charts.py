@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from spherecover.errors import InputError
-from spherecover.plot.palette import COLORS, as_text
+from spherecover.plot.palette import COLORS, escaped
 from spherecover.workflow.scores import Scores
 from spherecover.workflow.summary import Summary
 
@@ -63,12 +63,13 @@ def confusion(result: Summary | Scores, *, ax: Axes | None = None) -> Axes:
     kept = np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_CLASSES])
     shares = (counts[kept] / counts[kept].sum(axis=1, keepdims=True).clip(1))[:, kept]
     ax.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.15, edgecolors="white", linewidth=1)
+    # The counts shrink until they fit their cells, both down and across.
     size = min(11, 110 / len(kept), 420 / len(kept) / len(str(counts.max())))
     for i, j in np.argwhere(shares):
         ink = "white" if shares[i, j] > 0.6 else "black"
         count = str(counts[kept[i], kept[j]])
         ax.text(j + 0.5, i + 0.5, count, color=ink, size=size, ha="center", va="center")
-    names, middles = list(map(as_text, result.classes[kept])), np.arange(len(kept)) + 0.5
+    names, middles = list(map(escaped, result.classes[kept])), np.arange(len(kept)) + 0.5
     crowded = len(kept) * max(map(len, names)) > 40
     ax.set_xticks(middles, names, rotation=40 * crowded, ha="right" if crowded else "center")
     ax.set_yticks(middles, names)

@@ -1,35 +1,25 @@
-"""Maps of the fitted rows, however many columns they have."""
+"""Maps of the fitted rows, by class and by doubt."""
 
-from typing import Any, NamedTuple
+from collections import Counter
+from functools import partial
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.lines import Line2D
 from scipy.spatial import ConvexHull
 
-from spherecover.columns.frames import as_table
-from spherecover.errors import InputError
 from spherecover.estimators.base import BaseCoverClassifier
-from spherecover.estimators.labels import match_labels
-from spherecover.learning.folds import interleave
-from spherecover.plot.palette import as_text, class_style
+from spherecover.plot.fitted import cover_depths
+from spherecover.plot.layout import View, lay_out
+from spherecover.plot.palette import N_STYLES, class_style, escaped
 
-_MOST_FILLED = 2500
-_MOST_GIVEN = 1000
 _MOST_COVERS = 12
 _MOST_IN_LEGEND = 12
+_LEGEND_WIDTH = 52  # characters
 _DOUBT = LinearSegmentedColormap.from_list("doubt", ["#2b0a3d", "#b5367a", "#f08c4b", "#cfd6dd"])
-
-
-class _Map(NamedTuple):
-    """A sample of the rows: in the space of the covers, on the page, and with their answers."""
-
-    points: np.ndarray
-    xy: np.ndarray
-    codes: np.ndarray
-    confidence: np.ndarray
-    given: np.ndarray
 
 
 def class_map(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> Axes:
@@ -44,36 +34,17 @@ def class_map(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> 
         The rows that it was fitted on.
     ax : matplotlib Axes, optional
     """
-    ax, view = _blank(ax), _lay_out(model, X)
+    ax, view = _blank(ax), lay_out(model, X)
     _outline_covers(model, view, ax)
-    handles, size = [], _marker_size(view)
-    commonest = np.argsort(-np.bincount(view.codes), kind="stable")[: len(set(view.codes))]
-    for code in commonest:
-        color, marker = class_style(code)
-        filled, given = (
-            view.xy[(view.codes == code) & rows].T for rows in (~view.given, view.given)
-        )
-        ax.scatter(
-            filled[0], filled[1], s=size, c=color, marker=marker, alpha=0.45, linewidths=0, zorder=2
-        )
-        solid: dict[str, Any] = {"edgecolors": "black", "linewidths": 0.5, "zorder": 3}
-        handles.append(
-            (code, ax.scatter(given[0], given[1], s=1.8 * size, c=color, marker=marker, **solid))
-        )
-    codes, marks = zip(*sorted(handles[:_MOST_IN_LEGEND], key=lambda pair: pair[0]), strict=True)
-    names = [as_text(model.classes_[code]) for code in codes]
-    ax.legend(
-        marks,
-        names,
-        title=f"The {len(codes)} commonest classes" if len(codes) < len(handles) else None,
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        ncols=np.clip(52 // (max(map(len, names)) + 4), 1, 6),
-        frameon=False,
-        markerscale=(25 / size) ** 0.5,
-        handletextpad=0.1,
-        columnspacing=1,
-    )
+    size, styles = _marker_size(view), view.codes % N_STYLES
+    # The commonest go first, so that they hide no rare class.
+    for style, _ in Counter(styles.tolist()).most_common():
+        color, marker = class_style(style)
+        draw = partial(ax.scatter, c=color, marker=marker)
+        filled, given = (view.xy[(styles == style) & rows] for rows in (~view.given, view.given))
+        draw(filled[:, 0], filled[:, 1], size, alpha=0.45, linewidths=0, zorder=2)
+        draw(given[:, 0], given[:, 1], 1.8 * size, edgecolors="black", linewidths=0.5, zorder=3)
+    _add_legend(model, view, ax)
     return ax
 
 
@@ -89,7 +60,7 @@ def doubt_map(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> 
         The rows that it was fitted on.
     ax : matplotlib Axes, optional
     """
-    ax, view = _blank(ax), _lay_out(model, X)
+    ax, view = _blank(ax), lay_out(model, X)
     order = np.argsort(-view.confidence, kind="stable")
     xy, confidence = view.xy[order].T, view.confidence[order]
     dots = ax.scatter(
@@ -100,61 +71,40 @@ def doubt_map(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> 
     return ax
 
 
-def _lay_out(model: BaseCoverClassifier, X: Any) -> _Map:
-    table, (labels, confidence, _) = as_table(X), model.decisions_
-    if table.shape[0] != len(labels):
-        raise InputError(f"X should be the {len(labels):,} rows that were fitted.")
-    codes, held_out = match_labels(labels, model.classes_, None), model.held_out_
-    confidence = confidence.copy()
-    confidence[held_out.rows] = held_out.probabilities[
-        np.arange(len(held_out.rows)), held_out.codes
+def _add_legend(model: BaseCoverClassifier, view: View, ax: Axes) -> None:
+    present, sizes = np.unique(view.codes, return_counts=True)
+    codes = np.sort(present[np.argsort(-sizes, kind="stable")[:_MOST_IN_LEGEND]])
+    names = [escaped(model.classes_[code]) for code in codes]
+    marks = [
+        Line2D([], [], color=color, marker=marker, ls="", mec="black", mew=0.5)
+        for color, marker in map(class_style, codes)
     ]
-    given = _sample(held_out.rows, codes, _MOST_GIVEN)
-    filled = _sample(np.delete(np.arange(len(codes)), held_out.rows), codes, _MOST_FILLED)
-    rows = np.append(given, filled)
-    points = model.embed(table[rows]).astype(np.float64)
-    xy = _flatten(points, codes[rows])
-    return _Map(points, xy, codes[rows], confidence[rows], np.arange(len(rows)) < len(given))
+    ax.legend(
+        marks,
+        names,
+        title=f"The {len(codes)} commonest classes" if len(codes) < len(present) else None,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=np.clip(_LEGEND_WIDTH // (max(map(len, names)) + 4), 1, 6),
+        frameon=False,
+        handletextpad=0.1,
+        columnspacing=1,
+    )
 
 
-def _sample(rows: np.ndarray, codes: np.ndarray, most: int) -> np.ndarray:
-    """Every class is in it, at about its true share."""
-    rows = np.random.default_rng(0).permutation(rows)
-    return rows[interleave(codes[rows])[:most]]
-
-
-def _flatten(points: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Project on the two directions along which the class means, and then the rows, spread most.
-
-    The few wildest rows are drawn in to the edge, or they would squeeze the rest into a dot.
-    """
-    centered = np.pad(points - np.median(points, axis=0), ((0, 0), (0, 1)))
-    lengths = np.linalg.norm(centered, axis=1, keepdims=True)
-    limit = 2 * np.quantile(lengths, 0.95, method="lower") or 1
-    centered *= limit / np.maximum(lengths, limit)
-    centered -= centered.mean(axis=0)
-    present, inverse = np.unique(codes, return_inverse=True)
-    means = np.array([centered[codes == code].mean(axis=0) for code in present])[inverse]
-    _, directions = np.linalg.eigh(means.T @ means + 0.05 * centered.T @ centered)
-    return centered @ directions[:, :-3:-1]
-
-
-def _outline_covers(model: BaseCoverClassifier, view: _Map, ax: Axes) -> None:
+def _outline_covers(model: BaseCoverClassifier, view: View, ax: Axes) -> None:
     """The shadow of a ball in many dimensions is mostly empty, so draw around its class's rows."""
-    centers, radii, labels, sizes = model.covers_
-    codes = match_labels(labels, model.classes_, None)
-    ring = np.exp(2j * np.pi * np.arange(16) / 16)
+    ring = np.exp(2j * np.pi * np.arange(16) / 16)  # around each row, so that corners are round
     margin = np.column_stack([ring.real, ring.imag]) * 0.02 * (np.ptp(view.xy, axis=0) + 1e-3)
-    for j in np.argsort(-sizes, kind="stable")[:_MOST_COVERS]:
-        held = np.linalg.norm(view.points - centers[j], axis=1) <= radii[j]
-        inside = view.xy[held & (view.codes == codes[j])]
+    for code, depth in cover_depths(model, view.points, _MOST_COVERS):
+        inside = view.xy[(depth >= 0) & (view.codes == code)]
         if len(inside) > 1:
             padded = (inside[:, None] + margin).reshape(-1, 2)
-            outline, (color, _) = padded[ConvexHull(padded).vertices].T, class_style(codes[j])
+            outline, (color, _) = padded[ConvexHull(padded).vertices].T, class_style(code)
             ax.fill(*outline, facecolor=(color, 0.06), edgecolor=(color, 0.6), linewidth=0.8)
 
 
-def _marker_size(view: _Map) -> float:
+def _marker_size(view: View) -> float:
     return float(np.clip(450 / len(view.xy) ** 0.5, 8, 40))
 
 

@@ -2,9 +2,10 @@
 
 from spherecover.workflow.text import shown
 
-# Okabe and Ito's colours. Seven colours and eight markers give 56 distinct pairs.
+# Okabe and Ito's colours. The two counts share no factor, so every pair of them occurs.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")
+N_STYLES = len(COLORS) * len(MARKERS)
 
 
 def class_style(code: int) -> tuple[str, str]:
@@ -12,6 +13,6 @@ def class_style(code: int) -> tuple[str, str]:
     return COLORS[code % len(COLORS)], MARKERS[code % len(MARKERS)]
 
 
-def as_text(name: object) -> str:
+def escaped(name: object) -> str:
     """Keep matplotlib from reading a user's dollar signs as mathematics."""
     return shown(name, 36).replace("$", r"\$")

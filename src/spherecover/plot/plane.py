@@ -12,10 +12,10 @@ from matplotlib.colors import to_rgba
 from spherecover.columns.schema import encode
 from spherecover.errors import InputError
 from spherecover.estimators.base import BaseCoverClassifier
-from spherecover.estimators.labels import match_labels
-from spherecover.plot.palette import as_text, class_style
+from spherecover.plot.fitted import cover_depths, fitted_codes
+from spherecover.plot.palette import class_style, escaped
 
-_GRID = 240
+_GRID = 240  # points along each axis, at which the covers' edges are traced
 _MOST_COVERS = 300
 
 
@@ -36,12 +36,9 @@ def covers(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> Axe
     grid = np.column_stack([across.ravel(), up.ravel()])
     names = [column.name for column in model.schema_.columns]
     points = model.embed(pl.DataFrame(grid, names, orient="row") if model.schema_.named else grid)
-    centers, radii, labels, sizes = model.covers_
-    codes = match_labels(labels, model.classes_, None)
-    for j in np.argsort(-sizes, kind="stable")[:_MOST_COVERS]:
-        depth = radii[j] - np.linalg.norm(points - centers[j], axis=1).reshape(across.shape)
+    for code, depth in cover_depths(model, points.reshape(_GRID, _GRID, -1), _MOST_COVERS):
         if depth.max() > 0:
-            color, _ = class_style(codes[j])
+            color, _ = class_style(code)
             ax.contourf(across, up, depth, [0, np.inf], colors=[to_rgba(color, 0.1)], zorder=0)
             ax.contour(across, up, depth, [0], colors=[color], linewidths=0.7, zorder=1)
     return ax
@@ -59,7 +56,7 @@ def chains(model: BaseCoverClassifier, X: Any, *, ax: Axes | None = None) -> Axe
     """
     xy = _coordinates(model, X)
     ax = _draw_rows(model, xy, ax)
-    codes = match_labels(model.transduction_, model.classes_, None)
+    codes = fitted_codes(model, len(xy))
     undecided = np.flatnonzero(np.isin(model.decisions_.status, ["contested", "uncovered"]))
     for row, explanation in zip(undecided, model.explain(rows=undecided), strict=True):
         for part in explanation.parts:
@@ -74,15 +71,12 @@ def _coordinates(model: BaseCoverClassifier, X: Any) -> np.ndarray:
     columns = model.schema_.columns
     if len(columns) != 2 or any(column.width != 1 for column in columns):
         raise InputError("This picture needs a model that was fitted on two numeric columns.")
-    xy = encode(model.schema_, X)
-    if len(xy) != len(model.transduction_):
-        raise InputError(f"X should be the {len(model.transduction_):,} rows that were fitted.")
-    return xy
+    return encode(model.schema_, X)
 
 
 def _draw_rows(model: BaseCoverClassifier, xy: np.ndarray, ax: Axes | None) -> Axes:
     ax = ax or plt.gca()
-    codes = match_labels(model.transduction_, model.classes_, None)
+    codes = fitted_codes(model, len(xy))
     given = model.decisions_.status == "given"
     handles = []
     for code in range(len(model.classes_)):
@@ -91,7 +85,7 @@ def _draw_rows(model: BaseCoverClassifier, xy: np.ndarray, ax: Axes | None) -> A
         solid, hollow = xy[(codes == code) & given], xy[(codes == code) & ~given]
         draw(hollow[:, 0], hollow[:, 1], s=16, c="white")
         handles.append(draw(solid[:, 0], solid[:, 1], s=28, c=color))
-    ax.legend(handles, map(as_text, model.classes_))
-    ax.set_xlabel(as_text(model.schema_.columns[0].name))
-    ax.set_ylabel(as_text(model.schema_.columns[1].name))
+    ax.legend(handles, map(escaped, model.classes_))
+    ax.set_xlabel(escaped(model.schema_.columns[0].name))
+    ax.set_ylabel(escaped(model.schema_.columns[1].name))
     return ax

@@ -19,7 +19,6 @@ from spherecover.atomic import atomic_write
 from spherecover.columns.frames import array_frame, as_table
 from spherecover.errors import InputError
 from spherecover.estimators.base import BaseCoverClassifier
-from spherecover.estimators.labels import match_labels
 from spherecover.learning.covers import STATUSES
 from spherecover.progress import stage
 from spherecover.tables.table import as_text
@@ -58,7 +57,7 @@ def write_report(
         What to call the rows. By default, their positions.
     min_confidence : float, default=0
         As for ``summarize``.
-    exclude : sequence of int, optional
+    exclude : sequence of int or boolean mask, optional
         As for ``suggest``.
     """
     with atomic_write(path) as draft, stage("Drawing the report"):
@@ -92,11 +91,11 @@ def write_report(
 
 
 def _suggested(model: BaseCoverClassifier, table: Any, exclude: Any) -> np.ndarray:
-    codes = match_labels(model.transduction_, model.classes_, None)
-    codes[model.decisions_.status != "given"] = -1
-    settings = {"scale": model.scale, "columns": model.columns, "unlabeled": None}
+    given, codes = model.held_out_, np.full(table.shape[0], -1)
+    codes[given.rows] = given.codes
+    settings: dict[str, Any] = {"scale": model.scale, "columns": model.columns, "unlabeled": None}
     y = with_blanks(model.classes_, codes)
-    return suggest(table, y, _SUGGESTED, exclude=exclude, **settings)  # type: ignore[arg-type]
+    return suggest(table, y, _SUGGESTED, exclude=exclude, **settings)
 
 
 def _cells(model: BaseCoverClassifier, table: Any, rows: np.ndarray) -> dict[str, dict[int, Any]]:
