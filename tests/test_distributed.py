@@ -2,9 +2,13 @@
 
 import os
 import signal
-from contextlib import chdir
+import subprocess
+import sys
+import time
+from contextlib import chdir, suppress
 from pathlib import Path
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -87,6 +91,11 @@ def test_the_cluster_listens_on_loopback_only(client):
     listening = [s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN]
     assert len(listening) >= 5
     assert set(listening) == {"127.0.0.1"}
+
+
+def test_the_workers_limit_of_one_thread_is_not_the_callers(client):
+    assert set(client.run(pl.thread_pool_size).values()) == {1}
+    assert "POLARS_MAX_THREADS" not in os.environ
 
 
 @pytest.mark.parametrize("n_labels", [90, 5000])
@@ -177,6 +186,46 @@ def test_a_failed_run_names_the_cell_and_leaves_nothing(monkeypatch, run, sample
     assert status == 1
     assert "In 03.parquet: Row 142, column 'a'" in message
     assert files() == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="signals a process group, as a terminal does")
+@pytest.mark.parametrize("moment", ["starting", "writing"])
+def test_ctrl_c_stops_the_command_quietly_and_leaves_nothing(moment):
+    table, _ = blobs(3000)
+    save(table, files=300)
+    CoverClassifier().fit(table[:, :3], table["kind"]).save("model.npz")
+    before = files()
+    command = [sys.executable, "-m", "spherecover", "predict", "model.npz", "in", "-o", "out"]
+    command += ["--workers", "2"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        ready = {
+            "starting": lambda: any(child.children() for child in process.children()),
+            "writing": lambda: any(Path().glob(".out*/*.parquet")),
+        }[moment]
+        while not ready():
+            assert process.poll() is None
+            time.sleep(0.01)
+        helpers = process.children(recursive=True)
+        os.killpg(process.pid, signal.SIGINT)
+        _, messages = process.communicate(timeout=60)  # until no worker holds the pipe either
+    assert (process.returncode, messages) == (128 + signal.SIGINT, b"")
+    assert files() == before
+    assert len(helpers) > 2
+    assert not any(map(is_alive, helpers))
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE and process.num_fds() > 0
+
+
+def test_a_panic_in_polars_is_an_error_and_no_hang():
+    def panic():
+        with partitions.naming("a.parquet"):
+            raise pl.exceptions.PanicException("unaligned")
+
+    with pytest.raises(InputError, match=r"Cannot read a\.parquet: unaligned"):
+        dask.delayed(panic)().compute()
 
 
 def test_the_commands_agree_with_those_on_one_file(run):

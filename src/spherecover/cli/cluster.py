@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 import spherecover
+from spherecover.atomic import atomic_write
 from spherecover.cli.account import describe_answers, describe_columns, describe_labels
 from spherecover.cli.options import Method, Source
 from spherecover.cli.terminal import counted, say
@@ -23,6 +25,11 @@ Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="For a folder: join this Dask cluster.")
 ]
 
+_START_METHOD = "distributed.worker.multiprocessing-method"
+_CAN_FORK = os.name == "posix"
+# Neither polars nor the system libraries of macOS are safe to use after a fork.
+_PRELOADED = ["distributed", "numba", "sklearn.base"] if sys.platform == "linux" else []
+
 
 class Cluster(NamedTuple):
     """Where the work on a folder is to run."""
@@ -34,36 +41,60 @@ class Cluster(NamedTuple):
         """Whether ``path`` is a folder. The options make no sense without one."""
         if self.workers and self.scheduler:
             raise InputError("--workers starts a cluster, and --scheduler joins one. Give one.")
-        if any(self) and not path.is_dir():
+        if (self.workers or self.scheduler) and not path.is_dir():
             raise InputError(
                 f"--workers and --scheduler take a folder of Parquet files, and {path} is none."
             )
         return path.is_dir()
 
+    def prepare(self) -> None:
+        """Start the process that local workers are forked from. Call it before any slow import.
+
+        It loads their libraries while this one loads its own, and once for all of them.
+        """
+        if self.scheduler or not _CAN_FORK:
+            return
+        from multiprocessing import forkserver, resource_tracker
+
+        os.environ["PYTHONSAFEPATH"] = "1"  # or it would import from the current folder
+        forkserver.set_forkserver_preload(_PRELOADED)
+        resource_tracker.ensure_running()  # its start lifts the mask, so it goes first
+        # The workers inherit the mask: they leave Ctrl-C to this process, and print no traceback.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            forkserver.ensure_running()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """Start or join the cluster."""
+        import dask
+
         from spherecover.distributed.cluster import join_cluster, local_cluster
 
+        method = "forkserver" if _CAN_FORK else "spawn"
         with ExitStack() as stack:
             if self.scheduler:
                 stack.enter_context(join_cluster(self.scheduler))
             else:
-                with _deaf_to_interrupts():
-                    client = stack.enter_context(local_cluster(self.workers))
-                if os.name == "posix":  # polars would listen for it again
-                    client.run(os.setpgrp)
+                stack.enter_context(dask.config.set({_START_METHOD: method}))
+                with _holding_interrupts():  # Dask cannot close a cluster that is half started
+                    stack.enter_context(local_cluster(self.workers))
             yield
 
 
 @contextmanager
-def _deaf_to_interrupts() -> Iterator[None]:
-    """Processes started in here leave Ctrl-C to this one, and so print no traceback."""
-    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _holding_interrupts() -> Iterator[None]:
+    """Put off Ctrl-C until the block ends."""
+    heard = []
+    previous = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, previous)
+    if heard:
+        signal.raise_signal(signal.SIGINT)
 
 
 def label_on_cluster(
@@ -76,14 +107,15 @@ def label_on_cluster(
     report: Path | None,
 ) -> None:
     """Run ``label`` on a folder."""
-    from spherecover.atomic import atomic_write
-    from spherecover.distributed import label_folder
-
     _refuse(report=report, labels=source.labels, sheet=source.sheet, encoding=source.encoding)
-    _refuse(**{f"method {method}": method != Method.COVER})
+    if method != Method.COVER:
+        raise InputError(f"--method {method} works on a single file, and not on a folder.")
     output = _required(output)
     if save and any(save.resolve().is_relative_to(p.resolve()) for p in (source.path, output)):
         raise InputError(f"{save} would lie among the Parquet files. Save the model elsewhere.")
+    cluster.prepare()
+    from spherecover.distributed import label_folder
+
     model = spherecover.CoverClassifier(
         columns=source.kinds() or None,
         unlabeled="auto" if source.unlabeled is None else source.unlabeled,
@@ -113,11 +145,13 @@ def predict_on_cluster(
     encoding: str | None,
 ) -> None:
     """Run ``predict`` on a folder."""
+    _refuse(sheet=sheet, encoding=encoding)
+    output = _required(output)
+    cluster.prepare()
     from spherecover.distributed import predict_folder
     from spherecover.progress import show_progress
 
-    _refuse(sheet=sheet, encoding=encoding)
-    output, fitted = _required(output), spherecover.load(model)
+    fitted = spherecover.load(model)
     with show_progress(), cluster.running():
         tally = predict_folder(fitted, folder, output, min_confidence=min_confidence)
     say(
@@ -127,8 +161,9 @@ def predict_on_cluster(
 
 
 def _refuse(**options: object) -> None:
-    for option in filter(options.get, options):
-        raise InputError(f"--{option} works on a single file, and not on a folder.")
+    for option, value in options.items():
+        if value:
+            raise InputError(f"--{option} works on a single file, and not on a folder.")
 
 
 def _required(output: Path | None) -> Path:

@@ -8,7 +8,7 @@ import polars as pl
 from dask.delayed import Delayed, delayed
 
 from spherecover.distributed.cluster import run
-from spherecover.distributed.partitions import Partition, naming, row_bytes
+from spherecover.distributed.partitions import MEASURED_ROWS, Partition, naming, row_bytes
 from spherecover.errors import InputError
 from spherecover.estimators.labels import encode_labels
 from spherecover.limits import MAX_CLASSES
@@ -49,6 +49,7 @@ def take_census(partitions: Sequence[Delayed], target: str, unlabeled: Any) -> C
     if totals.is_empty():
         raise InputError("The table has no rows.")
 
+    # As ``given_labels`` takes it: None for the usual markers, and "" for blanks alone.
     marker = None if unlabeled == "auto" else "" if unlabeled is None else str(unlabeled)
     labels = given_labels(totals["text"].alias(target), marker)
     labels, notes = _merged(labels, (totals["count"] * labels.is_not_null()).to_numpy())
@@ -76,7 +77,7 @@ def _count(partition: Partition, target: str) -> tuple[pl.DataFrame, pl.DataType
                 f"is {MAX_CLASSES:,} classes. Is it an id, or a continuous measurement?"
             )
         dtype = cells.dtype if tally["text"].count() else pl.Null()
-        return tally, dtype, row_bytes(partition.cells(slice(100)))
+        return tally, dtype, row_bytes(partition.cells(slice(MEASURED_ROWS)))
 
 
 def _merged(labels: pl.Series, counts: np.ndarray) -> tuple[pl.Series, list[str]]:

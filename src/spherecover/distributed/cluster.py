@@ -1,10 +1,12 @@
 """Starting a cluster on this machine, and running tasks on whichever one there is."""
 
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from typing import Any
+from unittest.mock import patch
 
 import dask
 from dask.delayed import Delayed, delayed
@@ -21,22 +23,23 @@ def local_cluster(workers: int | None = None) -> Iterator[Client]:
 
     The cluster listens on 127.0.0.1 alone, and has no dashboard.
     """
-    # Dask has the allocator return memory at once, and each work array then faults in afresh.
-    environment = {"POLARS_MAX_THREADS": 1, "MALLOC_TRIM_THRESHOLD_": None}
-    with (
-        dask.config.set(
-            {f"distributed.nanny.pre-spawn-environ.{k}": v for k, v in environment.items()}
-        ),
-        LocalCluster(
+    settings = {
+        "distributed.nanny.pre-spawn-environ.POLARS_MAX_THREADS": 1,
+        # Dask has the allocator return memory at once, and each work array then faults in afresh.
+        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    }
+    # Dask writes the workers' limits to our own environment, where they would hold every later
+    # fit to one thread, so it is put back.
+    with dask.config.set(settings), patch.dict(os.environ):
+        cluster = LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             host="127.0.0.1",
             dashboard_address="127.0.0.1:0",  # the scheduler serves HTTP even with no dashboard
             scheduler_kwargs={"dashboard": False},
             silence_logs=logging.CRITICAL,
-        ) as cluster,
-        Client(cluster) as client,
-    ):
+        )
+    with cluster, Client(cluster) as client:
         yield client
 
 
@@ -55,11 +58,12 @@ def run(tasks: Sequence[Delayed], title: str) -> list[Any]:
             client = get_client()
         except ValueError:
             return list(dask.compute(*tasks))
-        futures = client.compute(list(tasks))
+        futures, results = client.compute(list(tasks)), {}
         try:
-            for _ in as_completed(futures, with_results=True):
+            for future, result in as_completed(futures, with_results=True):
+                results[future.key] = result
                 advance(1)
-            return client.gather(futures)
+            return [results[future.key] for future in futures]
         except KilledWorker:
             raise InputError(
                 "Workers keep dying on one partition, most likely for lack of memory. "

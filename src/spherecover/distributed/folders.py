@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dask.delayed import delayed
+from sklearn.utils.validation import check_is_fitted
 
 from spherecover.distributed.census import Target
 from spherecover.distributed.cluster import run, shipped
@@ -67,7 +68,7 @@ def predict_folder(
     model: BaseCoverClassifier, folder: FilePath, output: FilePath, *, min_confidence: float = 0.0
 ) -> Tally:
     """Write a folder's files with a fitted model's answers added, as in ``label_folder``."""
-    model._fitted()
+    check_is_fitted(model)
     with show_progress(model.verbose), _new_folder(Path(output), Path(folder)) as draft:
         return _write_all(model, split_folder(Path(folder)), None, min_confidence, draft)
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from dask.delayed import delayed
+from sklearn.utils.validation import check_is_fitted
 
 from spherecover.distributed.census import Target
 from spherecover.distributed.cluster import shipped
@@ -65,7 +66,7 @@ def _check_frame(frame: Any) -> None:
 def _map(
     model: BaseCoverClassifier, frame: "DataFrame", target: Target | None, min_confidence: float
 ) -> "DataFrame":
-    model._fitted()
+    check_is_fitted(model)
     dtypes = pd.array(model.classes_).dtype, "float64", "string"  # nullable, for min_confidence
     added = dict(zip(added_names(map(str, frame.columns)), dtypes, strict=True))
     meta = frame._meta.assign(**{name: pd.Series(dtype=dtype) for name, dtype in added.items()})

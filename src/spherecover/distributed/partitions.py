@@ -1,5 +1,6 @@
 """The pieces of a table: a stretch of a Parquet file, or a partition of a Dask frame."""
 
+import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PARTITION_BYTES = 1 << 26
+MEASURED_ROWS = 100  # which tell the size of a row
 _ROW_OVERHEAD = 100  # bytes for the answers
 _NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
 
@@ -56,7 +58,8 @@ class FilePartition(Partition):
         self.keys = {key: value for key, equals, value in keys if equals}
 
     def cells(self, rows: np.ndarray | slice = slice(None)) -> pl.DataFrame:
-        return self._scan().collect()[rows]
+        scan = self._scan()
+        return scan[rows].collect() if isinstance(rows, slice) else scan.collect()[rows]
 
     def labels(self, target: str) -> pl.Series:
         scan = self._scan()
@@ -99,7 +102,8 @@ def naming(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"In {name}: {error}") from None
-    except pl.exceptions.PolarsError as error:
+    # A panic is no Exception, and a Dask client that is sent one waits for ever.
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"Cannot read {name}: {str(error).splitlines()[0]}") from None
 
 
@@ -110,10 +114,10 @@ def split_folder(folder: Path) -> list[FilePartition]:
         path = folder.absolute() / relative
         with naming(str(relative)):
             n_rows = _scan(path).select(pl.len()).collect().item()
-            head = _scan(path).head(100).collect()
+            head = _scan(path).head(MEASURED_ROWS).collect()
             check_width(head.width)
         pieces = max(1, round(n_rows * (row_bytes(head) + _ROW_OVERHEAD) / PARTITION_BYTES))
-        length = -(-n_rows // pieces)
+        length = math.ceil(n_rows / pieces)
         for start in range(0, n_rows, length or 1):
             name = f"{relative.stem}.from-{start:012}" if length < n_rows else relative.stem
             partitions.append(
