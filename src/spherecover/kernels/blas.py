@@ -5,19 +5,14 @@ and from each other. Work is split by ``run_blocks`` instead, which also obeys `
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock, get_ident
-from typing import Any, TypeVar
+from typing import Any
 
 import scipy.linalg  # noqa: F401  (loads its BLAS, so that the controller finds it)
 from threadpoolctl import ThreadpoolController
-
-from spherecover.kernels.threads import run_blocks
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # The limit is the whole process's, so its callers share it.
 _lock = Lock()
@@ -57,19 +52,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_after_fork
     )
-
-
-def map_threads(
-    function: Callable[[Item], Result], items: Sequence[Item], work_each: float, title: str
-) -> list[Result]:
-    """Return ``function`` of each item, found on the kernels' threads."""
-    results: list[Any] = [None] * len(items)
-
-    def task(block: slice) -> None:
-        results[block] = map(function, items[block])
-
-    run_blocks(task, len(items), work_each, title)
-    return results
 
 
 def _set_threads(counts: list[int]) -> list[int]:

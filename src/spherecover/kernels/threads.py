@@ -7,16 +7,20 @@ import math
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
 from threading import Thread
+from typing import Any, TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 from spherecover.progress import stage
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # Work is counted in the tile's multiply-adds, of which a core does some 1e11 a second.
 WORTH_THREADS = 4e7
@@ -25,6 +29,7 @@ BRIEF_BLOCK = 3e8
 LONGEST_BLOCK = 2e9  # Ctrl-C is heard between blocks
 
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
+_errors: ContextVar[list[BaseException]] = ContextVar("errors")  # of the outermost job
 
 
 @contextmanager
@@ -66,8 +71,14 @@ def _machine(with_sklearn: bool) -> tuple[int, list]:
 def run_blocks(
     task: Callable[[slice], object], count: int, work_each: float, title: str, step: int = 1
 ) -> None:
-    """Call ``task`` on slices that partition ``range(count)`` at multiples of ``step``."""
-    work = count * work_each
+    """Call ``task`` on slices that partition ``range(count)`` at multiples of ``step``.
+
+    A task may run blocks of its own, on its share of the threads. An error or Ctrl-C in any thread
+    stops them all.
+    """
+    errors, work = _errors.get([]), count * work_each
+    if errors:
+        raise errors[0]
     if work < WORTH_THREADS:
         if count:
             task(slice(0, count))
@@ -77,32 +88,43 @@ def run_blocks(
     blocks = max(threads * min(math.ceil(work / threads / BRIEF_BLOCK), 4), work / LONGEST_BLOCK)
     size = step * math.ceil(count / blocks / step)
     waiting = deque(slice(start, min(start + size, count)) for start in range(0, count, size))
-    errors: list[BaseException] = []
+    workers = min(threads, len(waiting))
 
     def drain() -> None:
+        _errors.set(errors)
+        _n_jobs.set(threads // workers)
         try:
-            with use_threads(1):
-                while not errors and (block := _take(waiting)):
-                    task(block)
-                    advance(block.stop - block.start)
-        except BaseException as error:  # an error or Ctrl-C in one thread stops them all
+            while not errors and (block := _take(waiting)):
+                task(block)
+                advance(block.stop - block.start)
+        except BaseException as error:
             errors.append(error)
 
     with stage(title, count) if work > WORTH_A_BAR else nullcontext(lambda _: None) as advance:
-        helpers = [
-            Thread(target=copy_context().run, args=[drain])
-            for _ in range(min(threads, len(waiting)) - 1)
-        ]
+        helpers = [Thread(target=copy_context().run, args=[drain]) for _ in range(workers - 1)]
         try:
             for helper in helpers:
                 helper.start()
-            drain()
-        finally:
-            waiting.clear()
-        for helper in helpers:
-            helper.join()
+            copy_context().run(drain)
+            for helper in helpers:
+                helper.join()
+        except BaseException as error:  # such as Ctrl-C while waiting for a helper
+            errors.append(error)
     if errors:
         raise errors[0]
+
+
+def map_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], work_each: float, title: str
+) -> list[Result]:
+    """Return ``function`` of each item, found by ``run_blocks``."""
+    results: list[Any] = [None] * len(items)
+
+    def task(block: slice) -> None:
+        results[block] = map(function, items[block])
+
+    run_blocks(task, len(items), work_each, title)
+    return results
 
 
 def _take(waiting: deque[slice]) -> slice | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from spherecover.kernels.blas import map_threads
+from spherecover.kernels.threads import map_threads
 from spherecover.learning import metric
 from spherecover.learning.folds import deal_folds, head_of
 from spherecover.learning.vote import as_targets, fit_on_rows, leverages_on_rows, scores_of

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spherecover.kernels.blas import map_threads
 from spherecover.kernels.product import multiply
+from spherecover.kernels.threads import map_threads
 from spherecover.learning.calibration import probabilities_of
 from spherecover.learning.covers import Covers
 from spherecover.learning.filling import Filling, fill, find_lenders

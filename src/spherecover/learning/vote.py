@@ -11,8 +11,7 @@ import numpy as np
 from scipy.linalg import cho_solve, lapack
 from scipy.spatial.distance import pdist
 
-from spherecover.kernels.blas import map_threads
-from spherecover.kernels.threads import thread_count
+from spherecover.kernels.threads import map_threads, thread_count
 from spherecover.kernels.units import fire, vote
 from spherecover.progress import stage
 
