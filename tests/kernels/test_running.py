@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import spherecover
 from spherecover import nearest_neighbors
 from spherecover.kernels import threads
-from spherecover.kernels.threads import run_blocks, thread_count, use_threads
+from spherecover.kernels.threads import map_threads, run_blocks, thread_count, use_threads
 
 import oracles
 
@@ -48,9 +48,10 @@ from spherecover.learning.chain import follow_chains, index_rows
 from spherecover.learning.covers import build_covers
 
 for kind, features in [("normal", 120), ("grid", 4), ("duplicates", 3)]:
-    rows, new = oracles.sample(kind, 300, features), oracles.sample(kind, 100, features, 1)
-    labels, rejected = oracles.noisy_labels(rows), np.full(100, -1)
-    assert_array_equal(nearest_neighbors(rows, new, 20), oracles.neighbors(rows, new, 20))
+    rows, new = oracles.sample(kind, 300, features), oracles.sample(kind, 60, features, 1)
+    labels, rejected = oracles.noisy_labels(rows), np.full(60, -1)
+    for k in (20, 70):  # a scan, and a sweep
+        assert_array_equal(nearest_neighbors(rows, new, k), oracles.neighbors(rows, new, k))
     for field, expected in zip(build_covers(rows, labels), oracles.covers(rows, labels)):
         assert_allclose(field, expected, rtol=1e-8, atol=1e-12)
     chains = follow_chains(index_rows(rows, labels), new, rejected)
@@ -167,3 +168,28 @@ def test_an_interruption_in_any_thread_stops_the_job(in_caller):
         run_blocks(task, 1000, threads.LONGEST_BLOCK, "")
     assert len(started) < 1000
     assert threading.active_count() == before
+
+
+def test_an_interruption_stops_the_blocks_inside_another_threads_block():
+    caller, inner_began, started = threading.current_thread(), threading.Event(), []
+
+    def inner(block):
+        started.append(block)
+        inner_began.set()
+        time.sleep(0.01)
+
+    def outer(_):
+        if threading.current_thread() is caller:
+            inner_began.wait()
+            raise KeyboardInterrupt
+        run_blocks(inner, 1000, threads.LONGEST_BLOCK, "")
+
+    with use_threads(2), pytest.raises(KeyboardInterrupt):
+        run_blocks(outer, 2, threads.LONGEST_BLOCK, "")
+    assert 0 < len(started) < 1000
+    run_blocks(inner, 1, 1, "")  # the next job is not held to the last one's error
+
+
+def test_a_few_blocks_share_the_threads():
+    with use_threads(6):
+        assert map_threads(lambda _: thread_count(), "ab", threads.LONGEST_BLOCK, "") == [3, 3]

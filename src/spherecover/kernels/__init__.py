@@ -6,8 +6,9 @@ registers (``tile``, in the vocabulary of ``simd``), and no matrix of distances 
 
 A search has three stages. ``panels`` packs the rows, in the order of a k-d ``tree``. ``sweep`` runs
 the tile in float32 and shortlists the rows that rounding leaves in doubt. ``search`` settles those
-in float64, so answers are exact and the same on every CPU. ``neighbors`` and ``graph`` build on it,
-and ``units`` and ``product`` are the tile's inexact uses.
+in float64, so answers are exact and the same on every CPU. ``scan`` gives the same answers without
+packing, where one side is few. ``neighbors`` and ``graph`` build on them, and ``units`` and
+``product`` are the tile's inexact uses.
 
 Python owns the loops over blocks, the threads and the memory (``threads``). A kernel makes one
 short pass and allocates nothing, so it compiles fast (``compiling``) and Ctrl-C is soon heard.

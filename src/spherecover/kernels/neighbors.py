@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from spherecover.errors import InputError
 from spherecover.kernels.panels import pack
+from spherecover.kernels.scan import scan_nearest
 from spherecover.kernels.search import nearest
 
 LARGEST = 1e150  # beyond this, or below its inverse, squares do not fit in float64
@@ -44,7 +45,14 @@ def nearest_neighbors(X: ArrayLike, queries: ArrayLike, k: int) -> tuple[np.ndar
         raise InputError(f"X has {rows.shape[1]} features, but queries has {points.shape[1]}.")
     if not isinstance(k, Integral) or not 1 <= int(k) <= len(rows):
         raise InputError(f"k must be a whole number from 1 to the {len(rows)} rows of X, not {k}.")
+    if _scan_is_quicker(*points.shape, int(k)):
+        return scan_nearest(rows, points, int(k))
     return nearest(pack(rows), points, int(k))
+
+
+def _scan_is_quicker(queries: int, features: int, k: int) -> bool:
+    """Weigh a row's scan by every query against its packing. A scan keeps short lists only."""
+    return k <= 64 and queries * (features + 8) <= 40 * (features + 100)
 
 
 def _matrix(values: ArrayLike, name: str) -> tuple[np.ndarray, float]:

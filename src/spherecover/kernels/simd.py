@@ -2,6 +2,14 @@
 
 A function under ``@vector_code`` runs once, at compile time, and writes LLVM instructions into the
 kernel that calls it. LLVM splits a vector of any length into the registers that the CPU has.
+This doubles 64 values of a row, and a kernel calls it as ``double(values, row)``::
+
+    @vector_code()
+    def double(code, values, row):
+        values.store(values.load(row) * 2, row)
+
+Arrays arrive as ``Array``, and scalars as llvmlite's values. A Python ``for`` or ``if`` is unrolled
+or decided while writing; ``code.loop`` makes a loop that runs.
 """
 
 import math
@@ -18,19 +26,21 @@ from numba.extending import intrinsic
 
 LANES = 64  # rows in a panel, and bits in a mask; the same on every CPU, so packed rows can travel
 
-_FLOAT, _INT, _LONG = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+_CACHE_LINE = 64  # bytes
+
+_INT, _LONG = ir.IntType(32), ir.IntType(64)
 
 
-def aligned(*shape: int) -> np.ndarray:
-    """Return an empty float32 array of shape ``(*shape, LANES)`` that starts on a cache line."""
+def aligned(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    """Return an empty array of shape ``(*shape, LANES)`` that starts on a cache line."""
     size = math.prod(shape) * LANES
-    spare = np.empty(size + 16, np.float32)
-    start = -spare.ctypes.data % 64 // 4
+    spare: np.ndarray = np.empty(size + _CACHE_LINE, dtype)
+    start = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
     return spare[start : start + size].reshape(*shape, LANES)
 
 
 class Vector:
-    """Lanes of float32, or of int32. A scalar operand stands for itself in every lane."""
+    """Lanes of floats, or of integers to compare. A scalar stands for itself in every lane."""
 
     def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
         self.builder, self.value = builder, value
@@ -73,7 +83,7 @@ class Vector:
         )
 
     def mask(self, relation: str, other: Any) -> ir.Value:
-        """One bit for each lane that stands in that relation to ``other``. NaN stands in none."""
+        """One bit for each of 64 lanes: is it in that relation to ``other``? NaN is in none."""
         return self.builder.bitcast(self._compare(relation, other), _LONG)
 
     def shuffle(self, other: "Vector", lanes: range) -> "Vector":
@@ -82,7 +92,7 @@ class Vector:
         return self._new(self.builder.shuffle_vector(self.value, other.value, picks))
 
     def bits_shifted(self, places: int) -> "Vector":
-        """The floats whose bits are those of these floats, moved left."""
+        """The float32s whose bits are those of these, moved left."""
         integers = ir.VectorType(_INT, self.value.type.count)
         shifted = self.builder.shl(self.builder.bitcast(self.value, integers), integers(places))
         return self._new(self.builder.bitcast(shifted, self.value.type))
@@ -94,8 +104,8 @@ class Vector:
         kind = self.value.type
         if not isinstance(other, ir.Value):
             return self._new(kind(float(other)))
-        if isinstance(other.type, ir.DoubleType):
-            other = self.builder.fptrunc(other, _FLOAT)
+        if other.type != kind.element:  # numba's scalars are float64
+            other = self.builder.fptrunc(other, kind.element)
         first = self.builder.insert_element(kind(None), other, _INT(0))
         everywhere = ir.VectorType(_INT, kind.count)(None)
         return self._new(self.builder.shuffle_vector(first, first, everywhere))
@@ -104,16 +114,17 @@ class Vector:
         return Vector(self.builder, value)
 
     def _compare(self, relation: str, other: Any) -> ir.Value:
-        floats = self.value.type.element == _FLOAT
-        compare = self.builder.fcmp_ordered if floats else self.builder.icmp_signed
+        integers = self.value.type.element == _INT
+        compare = self.builder.icmp_signed if integers else self.builder.fcmp_ordered
         return compare(relation, self.value, self.like(other).value)
 
     def _call(self, name: str, *others: ir.Value) -> ir.Value:
+        """Apply one of LLVM's intrinsic functions to this vector and the others."""
         kind = self.value.type
         function = cgutils.get_or_insert_function(
             self.builder.module,
             ir.FunctionType(kind, [kind] * (1 + len(others))),
-            f"llvm.{name}.v{kind.count}f32",
+            f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}",
         )
         return self.builder.call(function, [self.value, *others])
 
@@ -142,12 +153,16 @@ class Array:
 
     def _address(self, index: tuple[Any, ...]) -> ir.Value:
         padded = [*index, *[0] * (self.kind.ndim - len(index))]
-        values = [_LONG(i) if isinstance(i, int) else i for i in padded]
+        values = list(map(_as_index, padded))
         return cgutils.get_item_pointer(self.context, self.builder, self.kind, self.array, values)
 
 
+def _as_index(index: int | ir.Value) -> ir.Value:
+    return _LONG(index) if isinstance(index, int) else index
+
+
 class Code:
-    """The function being written."""
+    """The function being written, and the CPU that it is for."""
 
     def __init__(self, context: Any, builder: ir.IRBuilder) -> None:
         self.builder = builder
@@ -156,7 +171,7 @@ class Code:
 
     @contextmanager
     def loop(self, start: Any, stop: Any, step: int = 1) -> Iterator[ir.Value]:
-        bounds = [_LONG(i) if isinstance(i, int) else i for i in (start, stop, step)]
+        bounds = map(_as_index, (start, stop, step))
         with cgutils.for_range_slice(self.builder, *bounds) as (index, _):
             yield index
 
@@ -196,7 +211,7 @@ def vector_code(returns: Any = types.void) -> Callable[[Callable[..., Any]], Cal
             ]
             return write(Code(context, builder), *arguments)
 
-        @wraps(write)
+        @wraps(write)  # numba checks a call against the signature, and `code` stands for `_`
         def typer(_: Any, *kinds: Any) -> Any:
             return returns(*kinds), generate
 
