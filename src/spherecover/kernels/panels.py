@@ -13,6 +13,7 @@ from spherecover.kernels.tree import Tree, grow_tree
 
 # One large ball spoils a panel's bound in every direction, so the tree parts balls by size too.
 _RADIUS_WEIGHT = 5
+_EXTENT = 2.0**30  # of the scaled rows: their squares are far from both ends of float32
 
 
 class Packed(NamedTuple):
@@ -54,12 +55,14 @@ def pack(
         radii = np.array(radii, np.float64)
         tree, order = grow_tree(as_rows(np.column_stack([rows, _RADIUS_WEIGHT * radii])))
     labels = np.zeros(count, np.int32) if labels is None else labels.astype(np.int32)
+    # The last row fills the spare lanes, so that they do not stretch its panel's box.
     positions = np.append(order, np.full(-count % LANES, order[-1])).reshape(-1, LANES)
 
+    # The origin is a median, which a wild row cannot drag away from the others.
     sample = np.sort(rows[:: count // 32 + 1], axis=0)
     origin = sample[len(sample) // 2].astype(np.float64)
     extent = max(float(rows.max(initial=0)), -float(rows.min(initial=0)), radii.max(), 1e-200)
-    scale = 2.0**30 / float(extent)
+    scale = _EXTENT / float(extent)
     slack = bounds.slack(features)
     spans = (radii[positions] * (scale * (1 + slack))).astype(np.float32)
     values = aligned(len(positions), features + 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spherecover.kernels.compiling import as_rows, kernel
+from spherecover.kernels.compiling import as_rows, kernel, subroutine
 
 
 def sort_rows(
@@ -28,11 +28,18 @@ def sort_rows(
     stack[: len(runs)] = np.column_stack([edges[runs], edges[runs + 1], np.ones_like(runs)])
     _sort(rows, order, repeats, stack, len(runs))
 
+    # Each run of equal rows is in no order yet.
     tied = np.flatnonzero(repeats | np.roll(repeats, -1))
     equals = order[tied]
     keys = equals if last_key is None else last_key[equals]
     order[tied] = equals[np.lexsort((equals, keys, np.cumsum(~repeats[tied])))]
     return order, repeats
+
+
+@subroutine
+def pivot_between(low: int, high: int) -> int:
+    """A place that looks random, by Knuth's multiplicative hash, so that no usual order is slow."""
+    return low + (low + high) * 2654435761 % (high - low)
 
 
 @kernel
@@ -47,7 +54,8 @@ def _sort(
             for at in range(low + 1, high):
                 repeats[at] = True
             continue
-        pivot = rows[order[low + (low + high) * 2654435761 % (high - low)], feature]
+        pivot = rows[order[pivot_between(low, high)], feature]
+        # Two passes with no branch on the data leave: less, equal, greater.
         above = low
         for at in range(low, high):
             row = order[at]

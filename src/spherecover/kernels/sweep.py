@@ -45,7 +45,9 @@ class _Block(NamedTuple):
 
 def block_size(panels: Panels) -> int:
     """How many queries share a visit to a panel. More save memory traffic, fewer skip better."""
-    return GROUP * min(1 + panels.rows.shape[1] // 6 + panels.packed.values.nbytes // 2**23, 32)
+    wide = panels.rows.shape[1] // 6  # boxes skip little among many features
+    large = panels.packed.values.nbytes // 2**23  # and these panels outgrow the caches
+    return GROUP * min(1 + wide + large, 32)
 
 
 def shortlists(panels: Panels, queries: Queries, k: int) -> Iterator[tuple[slice, np.ndarray]]:
@@ -77,7 +79,7 @@ def _sweep(
     count, shelves, listed = len(queries.points), 1, 0
     while shelves < len(packed.boxes):
         shelves *= 2
-    while start < count and 2 * listed < len(block.pairs):
+    while start < count and 2 * listed < len(block.pairs):  # or a block would hardly fit
         points, friends = block.points[: min(size, count - start)], queries.friends[start:]
         home, settled = queries.homes[start + len(points) // 2], listed
         _begin(packed, queries, start, points, block.state)
@@ -160,14 +162,14 @@ def _visit(
             if not near >> box & 1:
                 continue
             products(sums, points, first, values, panel, low, high, low > 0)
-            if high < points.shape[1]:
+            if high < points.shape[1]:  # the sums lack the later features
                 continue
             for q in range(first, last):
                 hits = bounds.rows_in_reach(sums, state, q, spans, panel)
                 if not hits:
                     continue
                 hits &= bounds.strangers(labels, panel, friends[q])
-                if k and count_bits(hits) > k + 4:
+                if k and count_bits(hits) > k + 4:  # enough to repay a first cut
                     bounds.shorten_reach(sums, state, q, spans, labels, panel, friends[q], slack, k)
                     hits &= bounds.rows_in_reach(sums, state, q, spans, panel)
                 if listed + LANES > len(pairs):

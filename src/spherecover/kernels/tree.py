@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spherecover.kernels.compiling import as_rows, kernel
+from spherecover.kernels.compiling import as_rows, kernel, subroutine
 from spherecover.kernels.simd import LANES
+from spherecover.kernels.sorting import pivot_between
 from spherecover.kernels.threads import run_blocks
 
 _SAMPLE = 16  # rows that choose a node's feature
+_SPLIT_WORK = 500  # for one row of a node
 
 
 class Tree(NamedTuple):
@@ -34,7 +36,7 @@ def grow_tree(rows: np.ndarray) -> tuple[Tree, np.ndarray]:
     for level in reversed(range((panels - 1).bit_length())):
         half = 1 << level
         nodes = len(range(half, panels, 2 * half))
-        run_blocks(partial(split, half), nodes, 2 * half * LANES * 500, "Sorting rows")
+        run_blocks(partial(split, half), nodes, 2 * half * LANES * _SPLIT_WORK, "Sorting rows")
     return tree, order
 
 
@@ -55,39 +57,49 @@ def _split(
         panel = (2 * node + 1) * half
         low, middle = (panel - half) * LANES, panel * LANES
         high = min((panel + half) * LANES, len(order))
-
-        stride = (high - low) // (_SAMPLE + 1)
-        for feature in range(len(spread)):
-            spread[feature] = 0.0
-        for sample in range(_SAMPLE):
-            one, other = order[low + sample * stride], order[low + (sample + 1) * stride]
-            for feature in range(len(spread)):
-                spread[feature] += abs(rows[one, feature] - rows[other, feature])
-        widest = 0
-        for feature in range(len(spread)):
-            if spread[feature] > spread[widest]:
-                widest = feature
+        widest = _widest_feature(rows, order[low:high], spread)
         for at in range(low, high):
             keys[at] = rows[order[at], widest]
-
-        # Quickselect, with no branch on the data. Keys that equal the pivot go to alternate sides.
-        while high - low > 1:
-            at = low + (low + high) * 2654435761 % (high - low)
-            pivot, pivot_row = keys[at], order[at]
-            keys[at], order[at] = keys[high - 1], order[high - 1]
-            cut = low
-            for at in range(low, high - 1):
-                key, row = keys[at], order[at]
-                keys[at], order[at] = keys[cut], order[cut]
-                keys[cut], order[cut] = key, row
-                cut += (key < pivot) | ((key == pivot) & (at & 1))
-            keys[high - 1], order[high - 1] = keys[cut], order[cut]
-            keys[cut], order[cut] = pivot, pivot_row
-            if cut <= middle:
-                low = cut + 1
-            if cut >= middle:
-                high = cut
+        _select(keys, order, low, middle, high)
         features[panel], thresholds[panel] = widest, keys[middle]
+
+
+@subroutine
+def _widest_feature(rows: np.ndarray, members: np.ndarray, spread: np.ndarray) -> int:
+    """The feature in which a sample of the members differs most."""
+    stride = len(members) // (_SAMPLE + 1)
+    for feature in range(len(spread)):
+        spread[feature] = 0.0
+    for sample in range(_SAMPLE):
+        one, other = members[sample * stride], members[(sample + 1) * stride]
+        for feature in range(len(spread)):
+            spread[feature] += abs(rows[one, feature] - rows[other, feature])
+    widest = 0
+    for feature in range(len(spread)):
+        if spread[feature] > spread[widest]:
+            widest = feature
+    return widest
+
+
+@subroutine
+def _select(keys: np.ndarray, order: np.ndarray, low: int, middle: int, high: int) -> None:
+    """Quickselect, with no branch on the data. Keys that equal the pivot go to alternate sides."""
+    while high - low > 1:
+        at = pivot_between(low, high)
+        pivot, pivot_row = keys[at], order[at]
+        keys[at], order[at] = keys[high - 1], order[high - 1]
+        cut = low
+        for at in range(low, high - 1):
+            key, row = keys[at], order[at]
+            keys[at], order[at] = keys[cut], order[cut]
+            keys[cut], order[cut] = key, row
+            cut += (key < pivot) | ((key == pivot) & (at & 1))
+        keys[high - 1], order[high - 1] = keys[cut], order[cut]
+        keys[cut], order[cut] = pivot, pivot_row
+        if cut <= middle:
+            low = cut + 1
+        if cut >= middle:
+            high = cut
 
 
 def home_panels(tree: Tree, queries: np.ndarray) -> np.ndarray:
