@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from spherecover.kernels import threads
-from spherecover.kernels.units import fire, vote
+from spherecover.kernels.units import fire, strength, vote
 
 import oracles
 
@@ -27,6 +27,13 @@ def test_units_equal_the_oracle(n, units, features, classes):
 def test_the_activation_is_accurate_over_its_whole_range():
     rows = np.linspace(0, 49, 5000, dtype=np.float32)[:, None]
     assert_allclose(fire(rows, rows[:1], 1), oracles.fire(rows, rows[:1], 1), rtol=1e-5)
+
+
+def test_strength_is_the_firing_but_never_zero():
+    distances = np.linspace(0, 90, 50, dtype=np.float32)
+    fired = fire(distances[:, None], np.zeros((1, 1)), 2)[:, 0]
+    assert_allclose(strength(distances, 2), fired, rtol=1e-5)
+    assert strength(np.float32([1e19]), 2) > 0
 
 
 def test_a_row_at_a_centre_fires_one_even_far_from_the_origin():

@@ -14,8 +14,9 @@ from spherecover.kernels.simd import LANES, Array, Code, Vector, aligned, vector
 from spherecover.kernels.threads import run_blocks
 from spherecover.kernels.tile import GROUP, as_panels, products, squared_distances
 
-_CHUNK = 8 * GROUP  # points whose activations wait in the first-level cache
+_CHUNK = 16 * GROUP  # points whose activations wait in the first-level cache
 _ACTIVATION = 24  # its cost, in multiply-adds
+_STORE = 36  # and that of writing it to memory
 _FARTHEST = 1e38  # a squared distance that overflows counts as this
 _SILENT = 50.0  # past this t a unit gives 0, and not a tiny number that would slow the arithmetic
 # 2^f on [-1/2, 1/2], highest power first, with an error below float32's.
@@ -31,7 +32,13 @@ def fire(rows: np.ndarray, centers: np.ndarray, bandwidth: float) -> np.ndarray:
     def task(block: slice) -> None:
         _fire(rows[block], panels, rate, aligned(_CHUNK), fired[block])
 
-    run_blocks(task, len(rows), len(centers) * (rows.shape[1] + 60), "Firing units", _CHUNK)
+    run_blocks(
+        task,
+        len(rows),
+        len(centers) * (rows.shape[1] + _ACTIVATION + _STORE),
+        "Firing units",
+        _CHUNK,
+    )
     return fired
 
 
@@ -54,6 +61,12 @@ def vote(
     work_each = len(centers) * (rows.shape[1] + classes + _ACTIVATION)
     run_blocks(task, len(rows), work_each, "Voting", LANES)
     return scores, np.sqrt(nearest)
+
+
+def strength(distances: np.ndarray, bandwidth: float) -> np.ndarray:
+    """Return how strongly a unit fires at these distances: ``_activate``, but never quite 0."""
+    t = np.minimum(distances * _rate(bandwidth), _SILENT)
+    return (1 + t) * np.exp(-t)
 
 
 def _narrow(rows: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -95,7 +108,7 @@ def _vote(
     nearest: np.ndarray,
 ) -> None:
     """The rows lie along the lanes. Their activations are then a panel for a second tile."""
-    fired = work[0]
+    fired = work[0]  # a line for each unit of the chunk, then one for the least squared distance
     for panel in range(len(panels)):
         for lane in range(LANES):
             fired[_CHUNK, lane] = _FARTHEST
