@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons
 
 from spherecover import CMLClassifier, HBCMLClassifier, InputError
-from spherecover.estimators import spherical
+from spherecover.kernels import threads
 
 from estimators.common import assert_same_decisions, blobs, column, parcels
 
@@ -95,10 +95,13 @@ def test_transduce_equals_one_fit_on_both_for_a_frame():
 
 
 @pytest.mark.parametrize("classifier", [CMLClassifier, HBCMLClassifier])
-def test_the_block_size_changes_no_answer(classifier, monkeypatch):
+def test_blocks_and_threads_change_no_answer(classifier, monkeypatch):
     whole = classifier().fit(*blobs())
-    monkeypatch.setattr(spherical, "_BLOCK_ROWS", 7)
-    assert_same_decisions(classifier().fit(*blobs()).decisions_, whole.decisions_, 0)
+    held_out = whole.held_out_.probabilities
+    monkeypatch.setattr(threads, "WORTH_THREADS", 1)
+    split = classifier(n_jobs=3).fit(*blobs())
+    assert_same_decisions(split.decisions_, whole.decisions_, 0)
+    assert_array_equal(split.held_out_.probabilities, held_out)
 
 
 def test_predict_is_a_batch_of_one_row():

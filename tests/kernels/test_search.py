@@ -1,21 +1,27 @@
 import pickle
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spherecover import InputError, nearest_neighbors
-from spherecover.kernels import search, sweep, threads
+from spherecover.kernels import neighbors, scan, search, sweep, threads
 from spherecover.kernels.panels import pack
+from spherecover.kernels.scan import scan_gaps
 from spherecover.kernels.search import enclose, nearest
 
 import oracles
 
 
 def assert_exact(rows, queries, k):
-    found, expected = nearest_neighbors(rows, queries, k), oracles.neighbors(rows, queries, k)
-    assert_array_equal(found[1], expected[1])
-    assert_array_equal(found[0], expected[0])
+    """By the sweep, and by the scan."""
+    expected = oracles.neighbors(rows, queries, k)
+    for scanning in (False, True):
+        with patch.object(neighbors, "_scan_is_quicker", return_value=scanning):
+            found = nearest_neighbors(rows, queries, k)
+        assert_array_equal(found[1], expected[1])
+        assert_array_equal(found[0], expected[0])
 
 
 @pytest.mark.parametrize("kind", oracles.KINDS)
@@ -77,14 +83,15 @@ def test_large_float32_rows_are_searched_in_place():
 def test_odd_arrays_work_without_a_compilation_each():
     rows = np.random.default_rng(0).integers(50, size=(200, 6))
     assert_exact(rows.astype(float), rows[:9], 2)
-    compiled = len(search._keep_nearest.signatures), len(sweep._sweep.signatures)
+    kernels = search._keep_nearest, sweep._sweep, scan._scan_nearest
+    compiled = [len(each.signatures) for each in kernels]
     locked = rows.astype(float)
     locked.flags.writeable = False
     unaligned = np.frombuffer(b"." + locked.tobytes(), offset=1).reshape(rows.shape)
     odd = [rows, locked, unaligned, locked[::2, ::2], np.asfortranarray(locked), rows > 9]
     for array in [*odd, *(rows.astype(dtype) for dtype in ("f2", "f4", ">f8", "u1", object))]:
         assert_exact(array, array[:9], 2)
-    assert compiled == (len(search._keep_nearest.signatures), len(sweep._sweep.signatures))
+    assert compiled == [len(each.signatures) for each in kernels]
 
 
 @pytest.mark.parametrize(
@@ -139,10 +146,21 @@ def test_enclosing_counts_rows_on_the_limit(kind):
     limits = np.append(apart.diagonal()[:-2], [0, np.inf])
     inside = apart <= limits[:, None]
     members, sizes, farthest, totals = enclose(pack(rows), centers, limits)
-    assert_array_equal(np.unpackbits(members, axis=1, count=5000, bitorder="little"), inside)
+    assert [each.tolist() for each in members] == [np.flatnonzero(row).tolist() for row in inside]
     assert_array_equal(sizes, inside.sum(axis=1))
     assert_array_equal(farthest, (apart * inside).max(axis=1))
     assert_allclose(totals, inside @ rows, atol=1e-9)
+
+
+@pytest.mark.parametrize("kind", oracles.KINDS)
+@pytest.mark.parametrize("count", [0, 1, 200])
+def test_scanned_gaps_equal_the_oracles(kind, count, monkeypatch):
+    monkeypatch.setattr(threads, "WORTH_THREADS", 1)
+    centers, points = oracles.sample(kind, 90, 5), oracles.sample(kind, 200, 5, 1)[:count]
+    radii, labels = np.linspace(0, 2, 90), np.arange(90) % 3 * 2
+    gaps = oracles.distances(points, centers) - radii
+    expected = [gaps[:, labels == label].min(axis=1, initial=np.inf) for label in range(5)]
+    assert_array_equal(scan_gaps(points, centers, radii, labels, 5).T, expected)
 
 
 def test_the_shortlist_is_short():

@@ -12,7 +12,6 @@ from spherecover.learning.covers import (
     COVERED,
     UNCOVERED,
     build_covers,
-    class_margins,
     index_covers,
     locate,
 )
@@ -100,7 +99,6 @@ def test_every_row_is_covered_and_covers_are_pure(table, radius, multiple):
 def test_equal_rows_with_different_labels_get_one_cover_of_the_majority():
     covers = build_covers(np.zeros((6000, 2)), np.tile([0, 1, 1], 2000))
     assert_same_covers(covers, ([[0, 0]], [0], [1], [4000]))
-    assert_array_equal(class_margins(index_covers(covers), np.array([[3, 4]]), 2), [[np.inf, 5]])
 
 
 def test_a_single_class_reaches_its_farthest_row():
@@ -130,7 +128,5 @@ def test_locating_equals_the_oracle(kind, radius, fallback):
     least = measure <= measure.min(axis=1, keepdims=True) + 1e-9 * (apart + 2 * covers.radii.max())
     assert_array_equal(cover, least.argmax(axis=1))
     assert_array_equal(locate(index, queries).cover, np.where(status == COVERED, cover, -1))
-    margins = [gaps[:, covers.labels == label].min(axis=1, initial=np.inf) for label in range(3)]
-    assert_allclose(class_margins(index, queries, 3, fallback).T, margins, atol=1e-12)
     if kind == "normal":
         assert set(status) == {COVERED, CONTESTED, UNCOVERED}

@@ -8,6 +8,7 @@ import numpy as np
 from spherecover.estimators.answers import Evidence
 from spherecover.estimators.spherical import SphericalClassifier
 from spherecover.learning.covers import COVERED, Covers, locate
+from spherecover.learning.grades import class_depths, grade
 
 
 class CMLModel(NamedTuple):
@@ -105,7 +106,7 @@ class CMLClassifier(SphericalClassifier):
         points = self._embed(rows)
         status, cover = locate(self._index, points, self._model.fallback)
         scores, _ = self._scores(points, status)
-        return self._grade(scores, self._model.covers.labels[cover]), status
+        return grade(self._grader, scores, self._model.covers.labels[cover]), status
 
     def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         return super()._hold_out(rows[codes >= 0], codes[codes >= 0])
@@ -120,7 +121,7 @@ class CMLClassifier(SphericalClassifier):
     def _scores(self, points: np.ndarray, status: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the classes' scores, and which points were measured from the centres."""
         by_center = (status != COVERED) & (self._model.fallback == "center")
-        scores = self._depths(points)
+        scores = class_depths(self._grader, points)
         if by_center.any():
-            scores[by_center] = self._depths(points[by_center], "center")
+            scores[by_center] = class_depths(self._grader, points[by_center], by_center=True)
         return scores, by_center

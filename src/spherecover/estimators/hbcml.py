@@ -7,11 +7,11 @@ import numpy as np
 
 from spherecover.estimators.answers import Evidence, Part
 from spherecover.estimators.archive import check_array
-from spherecover.estimators.spherical import SphericalClassifier, by_blocks
-from spherecover.learning.chain import follow_alone, follow_chains, index_rows
+from spherecover.estimators.blocks import gather
+from spherecover.estimators.spherical import SphericalClassifier
+from spherecover.learning.chain import Chains, follow_alone, follow_chains, index_rows
 from spherecover.learning.covers import COVERED, Covers, locate
-
-_CHAIN_LEAD = 0.02  # in usual radii: against the nearest cover, a chain is right half the time
+from spherecover.learning.grades import class_depths, favor_chains, grade
 
 
 class HBCMLModel(NamedTuple):
@@ -82,29 +82,34 @@ class HBCMLClassifier(SphericalClassifier):
         ndarray of shape (n_rows,)
         """
         with self._running():
-            rows = self._fitted().rows(X)
-            codes, _ = by_blocks(self._covered, rows)
-            return self.classes_[follow_chains(self._known, rows, codes, self._model.seed).labels]
+            chains, _ = self._follow(self._fitted().rows(X))
+            return self.classes_[chains.labels]
 
     def _fit(self, rows: np.ndarray, codes: np.ndarray) -> None:
-        given, blank, seed = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0), self._seed()
-        covers, sphere = self._cover(rows[given], codes[given])
-        labels = codes.copy()
-        self._model = HBCMLModel(covers, sphere, rows, labels, seed)
-        self._known = index_rows(rows[given], codes[given], seed)
+        self._fit_table(rows, codes)
+        if (codes < 0).any():  # a new row's chain may end at a filled row too
+            self._known = index_rows(rows, self._model.labels, self._model.seed)
 
-        self._status = np.empty(len(rows), np.int8)
-        covered, self._status[blank] = by_blocks(lambda block: self._covered(rows[block]), blank)
-        chains = follow_chains(self._known, rows[blank], covered, seed)
-        labels[blank] = chains.labels
-        self._links = np.full(len(rows), -1)
-        self._links[blank] = np.concatenate([given, blank, [-1]])[chains.links]
-        if len(blank):
-            self._known = index_rows(rows, labels, seed)
+    def _fit_table(self, rows: np.ndarray, codes: np.ndarray) -> None:
+        given, blank, seed = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0), self._seed()
+        labels = codes.copy()
+        self._model = HBCMLModel(*self._cover(rows[given], codes[given]), rows, labels, seed)
+        self._known = index_rows(rows[given], codes[given], seed)
+        self._status, self._links = np.empty(len(rows), np.int8), np.full(len(rows), -1)
+        (labels[blank], links), self._status[blank] = self._follow(rows[blank])
+        self._links[blank] = np.concatenate([given, blank, [-1]])[links]  # as positions in `rows`
+
+    def _follow(self, batch: np.ndarray) -> tuple[Chains, np.ndarray]:
+        """The paper's test phase: covers first, then chains. Also return each row's status."""
+        codes, status = gather(
+            lambda block: self._covered(batch[block]), [int, np.int8], batch.shape, "Locating rows"
+        )
+        return follow_chains(self._known, batch, codes, self._model.seed), status
 
     def _fill(self, rows: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         codes, chained = self._model.labels[positions], self._links[positions] >= 0
-        return self._grade(self._scores(rows, codes, chained), codes), self._status[positions]
+        scores = self._scores(rows, codes, chained)
+        return grade(self._grader, scores, codes), self._status[positions]
 
     def _restore(self, n_features: int) -> None:
         super()._restore(n_features)
@@ -121,7 +126,7 @@ class HBCMLClassifier(SphericalClassifier):
     def _decide(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         covered, status = self._covered(rows)
         codes = self._chain_alone(rows, covered)
-        return self._grade(self._scores(rows, codes, covered < 0), codes), status
+        return grade(self._grader, self._scores(rows, codes, covered < 0), codes), status
 
     def _covered(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the class that the covers give each row, or -1, and its status."""
@@ -135,10 +140,8 @@ class HBCMLClassifier(SphericalClassifier):
         return codes
 
     def _scores(self, rows: np.ndarray, codes: np.ndarray, chained: np.ndarray) -> np.ndarray:
-        """Score the classes by their covers. A chain raises its class just above the best."""
-        scores = self._depths(self._embed(rows))
-        lead = _CHAIN_LEAD * self._usual_radius
-        scores[chained, codes[chained]] = scores[chained].max(axis=1) + lead
+        scores = class_depths(self._grader, self._embed(rows))
+        favor_chains(self._grader, scores, codes, chained)
         return scores
 
     def _evidence(
@@ -150,7 +153,7 @@ class HBCMLClassifier(SphericalClassifier):
             links = np.where(undecided, follow_alone(self._known, rows).links, -1)
         else:
             links = self._links[positions]
-        depths, scores = self._depths(points), self._scores(rows, codes, links >= 0)
+        depths, scores = class_depths(self._grader, points), self._scores(rows, codes, links >= 0)
         cases = self._weigh_covers(points, codes, scores, np.zeros(len(rows), bool))
         for i, (case, code) in enumerate(zip(cases, codes, strict=True)):
             if links[i] >= 0:

@@ -1,11 +1,7 @@
-"""What the paper's two classifiers share: covers on the sphere, and grades for their answers.
-
-The paper gives a row a label and nothing more. The probabilities are ours, and never change that
-label: each class scores the row's depth in its nearest cover, and a softmax grades the scores.
-"""
+"""What the paper's two classifiers share: covers on the sphere, folds, and evidence."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
@@ -16,21 +12,15 @@ from spherecover.columns.schema import Schema, learn_and_encode
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Evidence, Part
 from spherecover.estimators.base import BaseCoverClassifier
+from spherecover.estimators.blocks import gather
 from spherecover.kernels.neighbors import LARGEST, nearest_neighbors
-from spherecover.learning.covers import Covers, build_covers, class_margins, index_covers
+from spherecover.kernels.threads import map_threads
+from spherecover.learning.covers import Covers, build_covers, index_covers
+from spherecover.learning.grades import make_grader
 from spherecover.learning.order import canonical_order
 from spherecover.learning.sphere import enclosing_radius, lift
 
-_TEMPERATURE = 0.15  # in usual radii: few labels want more, and many less
-_LEAST_LEAD = 1e-9  # keeps the answer the likeliest class on a tie
-_VAST = 100  # in median radii
-_BLOCK_ROWS = 50_000
-
-
-def by_blocks(answer: Callable[[np.ndarray], tuple], rows: np.ndarray) -> Any:
-    """Join the answers for blocks of rows, so that a whole table is never lifted at once."""
-    answers = map(answer, np.array_split(rows, len(rows) // _BLOCK_ROWS + 1))
-    return tuple(map(np.concatenate, zip(*answers, strict=True)))
+_FEW_LABELS = 2000
 
 
 class SphericalClassifier(BaseCoverClassifier):
@@ -94,15 +84,8 @@ class SphericalClassifier(BaseCoverClassifier):
         return covers, sphere
 
     def _prepare(self, covers: Covers, sphere: float) -> None:
-        """Index the covers, and find the radius of the average row's cover: the unit of grades.
-
-        Vast covers do not count, or one wild row would flatten every grade.
-        """
         self._index = index_covers(covers)
-        _, radii, _, sizes = covers
-        median = np.quantile(radii, 0.5, weights=sizes, method="inverted_cdf")
-        counted = sizes * (radii <= (_VAST * median or np.inf))
-        self._usual_radius = float(radii @ counted / counted.sum()) or 0.01 * sphere
+        self._grader = make_grader(covers, len(self.classes_), sphere)
 
     def _embed(self, rows: np.ndarray) -> np.ndarray:
         return lift(rows, self._model.sphere)
@@ -116,45 +99,43 @@ class SphericalClassifier(BaseCoverClassifier):
     def _hold_out(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """Deal the rows into folds, and label each fold from the other folds' labels.
 
-        Covering is quadratic, so two folds cost less than a fit. Few labels afford five.
+        Two folds cost about one fit. Few labels get five, since half of them would do much worse.
         """
-        labeled = np.flatnonzero(codes >= 0)
+        labeled, blank = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
         held_out = np.full((len(labeled), len(self.classes_)), 1 / len(self.classes_))
         if len(labeled) == 1:
             return held_out
-        order = canonical_order(rows, codes, self._seed())
-        order = order[np.argsort(-codes[order], kind="stable")]
-        n_folds = min(len(labeled), 5 if len(labeled) <= 2000 else 2)
-        for fold in range(n_folds):
-            hidden = np.zeros(len(codes), bool)
-            hidden[order[fold::n_folds]] = True
-            used = hidden | (codes >= 0)
-            twin = copy.copy(self)
-            twin._fit(rows[used], np.where(hidden, -1, codes)[used])
-            filled, _ = twin._fill(rows[hidden], np.flatnonzero(hidden[used]))
-            held_out[hidden[labeled]] = filled[codes[hidden] >= 0]
+        # Dealing class by class, in canonical order, gives every fold its share of each.
+        order = canonical_order(rows[labeled], codes[labeled], self._seed())
+        order = order[np.argsort(codes[labeled[order]], kind="stable")]
+        blank = blank[canonical_order(rows[blank], None, self._seed())]
+        n_folds = min(len(labeled), 5 if len(labeled) <= _FEW_LABELS else 2)
+
+        def check(fold: int) -> None:
+            hidden = order[fold::n_folds]
+            known = np.delete(labeled, hidden)
+            used = np.concatenate([labeled[hidden], blank[fold::n_folds], known])
+            shown = np.append(np.full(len(used) - len(known), -1), codes[known])
+            held_out[hidden] = copy.copy(self)._try_fold(rows[used], shown, len(hidden))
+
+        work_each = (len(labeled) + len(blank) // n_folds) ** 2 * rows.shape[1]
+        map_threads(check, range(n_folds), work_each, "Checking the labels")
         return held_out
 
-    def _depths(self, points: np.ndarray, measure: str = "boundary") -> np.ndarray:
-        """Score each class by ``radius - distance``, or ``-distance``, of its nearest cover.
+    def _try_fold(self, rows: np.ndarray, codes: np.ndarray, count: int) -> np.ndarray:
+        """Fit, and return the probabilities of the first rows, whose labels are hidden."""
+        self._fit_table(rows, codes)
+        positions, n_classes = np.arange(count), len(self.classes_)
 
-        A class whose rows were all outvoted by equal rows has no cover, and ties for last.
-        """
-        depths = -class_margins(self._index, points, len(self.classes_), measure)
-        absent = np.isinf(depths)
-        if absent.any():
-            least = depths.min(axis=1, where=~absent, initial=np.finfo(float).max, keepdims=True)
-            depths = np.where(absent, least, depths)
-        return depths
+        def answer(block: slice) -> tuple[np.ndarray]:
+            return self._fill(rows[block], positions[block])[:1]
 
-    def _grade(self, scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Turn scores into probabilities, which flatten with the distance from every cover."""
-        answer = np.arange(len(codes)), codes
-        best = scores[answer][:, None]
-        temperature = _TEMPERATURE * (self._usual_radius + np.maximum(-best, 0))
-        odds = np.exp(np.minimum((scores - best) / temperature, -_LEAST_LEAD))
-        odds[answer] = 1
-        return odds / odds.sum(axis=1, keepdims=True)
+        shape = count, rows.shape[1] + n_classes
+        return gather(answer, [(float, (n_classes,))], shape, "Predicting")[0]
+
+    def _fit_table(self, rows: np.ndarray, codes: np.ndarray) -> None:
+        """As much of ``_fit`` as ``_fill`` needs."""
+        self._fit(rows, codes)
 
     def _weigh_covers(
         self, points: np.ndarray, codes: np.ndarray, scores: np.ndarray, by_center: np.ndarray

@@ -8,7 +8,6 @@ import numpy as np
 
 from spherecover.kernels.compiling import frozen, kernel, subroutine
 from spherecover.kernels.panels import Panels
-from spherecover.kernels.simd import lowest_bit
 from spherecover.kernels.sweep import Queries, block_size, shortlists
 from spherecover.kernels.threads import run_blocks
 from spherecover.kernels.tree import home_panels
@@ -17,7 +16,7 @@ from spherecover.kernels.tree import home_panels
 class Enclosed(NamedTuple):
     """The rows inside each of several balls."""
 
-    members: np.ndarray  # (balls, rows / 8) uint8: one bit a row, lowest first
+    members: np.ndarray  # of objects: for each ball, an array of its rows' positions, ascending
     sizes: np.ndarray
     farthest: np.ndarray  # the distance to the farthest of them, or 0
     totals: np.ndarray  # (balls, d): their sum
@@ -41,11 +40,9 @@ def nearest(
     gaps, found = np.full((len(points), k), np.inf), np.full((len(points), k), -1)
 
     def settle(queries: Queries, slots: np.ndarray) -> None:
+        held = np.zeros_like(slots)  # how many rows each query has so far
         for _, pairs in shortlists(panels, queries, k):
-            _keep_nearest(
-                *(panels.rows, panels.radii, queries.points, queries.limits),
-                *(pairs, tie, slots, gaps, found, np.zeros_like(slots)),
-            )
+            _keep_nearest(panels.rows, panels.radii, queries, pairs, tie, slots, gaps, found, held)
 
     _ask(panels, points, k, limits, friends, settle)
     return gaps, found
@@ -55,15 +52,13 @@ def holders(
     panels: Panels, labels: np.ndarray, points: np.ndarray, tie: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Find the ball that each point lies deepest in, or -1, and whether others' labels differ."""
+    rows, radii = panels.rows, panels.radii
     gaps, deepest = np.empty(len(points)), np.full(len(points), -1)
     labels, mixed = frozen(labels, np.intp), np.zeros(len(points), bool)
 
     def settle(queries: Queries, slots: np.ndarray) -> None:
         for _, pairs in shortlists(panels, queries, 0):
-            _keep_deepest(
-                *(panels.rows, panels.radii, labels, queries.points),
-                *(pairs, tie, slots, gaps, deepest, mixed),
-            )
+            _keep_deepest(rows, radii, labels, queries, pairs, tie, slots, gaps, deepest, mixed)
 
     _ask(panels, points, 0, 0, -1, settle)
     return deepest, mixed
@@ -72,18 +67,21 @@ def holders(
 def enclose(panels: Panels, centers: np.ndarray, limits: np.ndarray) -> Enclosed:
     """Find the rows that are no farther from each centre than its limit."""
     count = len(centers)
-    members = np.zeros((count, len(panels.packed.values)), np.int64)
-    enclosed = Enclosed(members, np.zeros(count, np.intp), np.zeros(count), np.zeros(centers.shape))
+    members, sizes = np.empty(count, object), np.zeros(count, np.intp)
+    farthest, totals = np.zeros(count), np.zeros(centers.shape)
 
     def settle(queries: Queries, slots: np.ndarray) -> None:
         for run, pairs in shortlists(panels, queries, 0):
-            _keep_inside(
-                *(panels.rows, queries.points, queries.limits),
-                *(pairs, run.start, run.stop, slots, *enclosed),
-            )
+            # Sorting has the rows added up in their own order, whatever the sweep's was.
+            listed = np.sort(pairs[:, 0] * np.int64(len(panels.rows)) + pairs[:, 1])
+            _keep_inside(panels.rows, queries, listed, slots, sizes, farthest, totals)
+            start = 0
+            for slot, size in zip(slots[run].tolist(), sizes[slots[run]].tolist(), strict=True):
+                members[slot] = listed[start : start + size]
+                start += size
 
     _ask(panels, centers, 0, limits, -1, settle)
-    return enclosed._replace(members=members.view(np.uint8))
+    return Enclosed(members, sizes, farthest, totals)
 
 
 def _ask(
@@ -139,23 +137,22 @@ def _precedes(
 def _keep_nearest(
     rows: np.ndarray,
     radii: np.ndarray,
-    points: np.ndarray,
-    limits: np.ndarray,
+    queries: Queries,
     pairs: np.ndarray,
     tie: float,
     slots: np.ndarray,
     gaps: np.ndarray,
     found: np.ndarray,
-    lengths: np.ndarray,
+    held: np.ndarray,
 ) -> None:
-    k = gaps.shape[1]
+    points, limits, k = queries.points, queries.limits, gaps.shape[1]
     for pair in range(len(pairs)):
         query, row = pairs[pair, 0], pairs[pair, 1]
         slot, gap = slots[query], _distance(rows, row, points, query) - radii[row]
         if gap > limits[query]:
             continue
-        rank = lengths[query]
-        lengths[query] += rank < k
+        rank = held[query]
+        held[query] += rank < k
         while rank and _precedes(row, gap, found[slot, rank - 1], gaps[slot, rank - 1], radii, tie):
             if rank < k:
                 found[slot, rank], gaps[slot, rank] = found[slot, rank - 1], gaps[slot, rank - 1]
@@ -169,7 +166,7 @@ def _keep_deepest(
     rows: np.ndarray,
     radii: np.ndarray,
     labels: np.ndarray,
-    points: np.ndarray,
+    queries: Queries,
     pairs: np.ndarray,
     tie: float,
     slots: np.ndarray,
@@ -179,7 +176,7 @@ def _keep_deepest(
 ) -> None:
     for pair in range(len(pairs)):
         query, row = pairs[pair, 0], pairs[pair, 1]
-        slot, gap = slots[query], _distance(rows, row, points, query) - radii[row]
+        slot, gap = slots[query], _distance(rows, row, queries.points, query) - radii[row]
         if gap > 0:
             continue
         rival = deepest[slot]
@@ -191,35 +188,24 @@ def _keep_deepest(
 @kernel
 def _keep_inside(
     rows: np.ndarray,
-    points: np.ndarray,
-    limits: np.ndarray,
-    pairs: np.ndarray,
-    first: int,
-    last: int,
+    queries: Queries,
+    listed: np.ndarray,
     slots: np.ndarray,
-    members: np.ndarray,
     sizes: np.ndarray,
     farthest: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    for pair in range(len(pairs)):
-        row = pairs[pair, 1]
-        members[slots[pairs[pair, 0]], row >> 6] |= 1 << (row & 63)
-    # Going by the bits adds the rows up in their own order, whatever the sweep's was.
-    for query in range(first, last):
-        slot = slots[query]
-        for word in range(members.shape[1]):
-            bits = members[slot, word]
-            while bits:
-                bit = lowest_bit(bits)
-                bits &= bits - 1
-                row = 64 * word + bit
-                distance = _distance(rows, row, points, query)
-                if distance > limits[query]:
-                    members[slot, word] ^= 1 << bit
-                    continue
-                sizes[slot] += 1
-                if distance > farthest[slot]:
-                    farthest[slot] = distance
-                for feature in range(rows.shape[1]):
-                    totals[slot, feature] += rows[row, feature]
+    """Read ``query * len(rows) + row`` from ``listed``, and leave the rows inside at its head."""
+    kept = 0
+    for pair in listed:
+        query, row = pair // len(rows), pair % len(rows)
+        slot, distance = slots[query], _distance(rows, row, queries.points, query)
+        if distance > queries.limits[query]:
+            continue
+        listed[kept] = row
+        kept += 1
+        sizes[slot] += 1
+        if distance > farthest[slot]:
+            farthest[slot] = distance
+        for feature in range(rows.shape[1]):
+            totals[slot, feature] += rows[row, feature]

@@ -2,8 +2,9 @@
 
 1. Covered rows take their cover's class (``covers.locate``). The others are rejected.
 2. Take a rejected row x and an empty path S. Find the row y nearest to x, other than x and the rows
-   of S. If y is not rejected, x and all of S take its label. Otherwise add x to S and go on from y.
-3. Repeat 2 until nothing is rejected.
+   of S. If y is not rejected, x and all of S take its label. Otherwise add x to S and go on from y
+   (``_follow_chain``).
+3. Repeat 2 until nothing is rejected (``follow_chains``).
 
 Of rows at equal distances the earlier is nearer: known rows come first and then the batch, each in
 ``canonical_order``. Equal rows would share their fate, so one stands for them all.
@@ -45,43 +46,49 @@ def index_rows(rows: np.ndarray, labels: np.ndarray, random_state: int = 0) -> K
     return KnownRows(labels, distinct, pack(rows[distinct]))
 
 
-def follow_alone(known: KnownRows, rows: np.ndarray) -> Chains:
-    """Treat each row as a rejected batch of its own: its chain is one step to a known row."""
-    links = known.distinct[nearest(known.panels, rows, tie=TIE)[1][:, 0]]
-    return Chains(known.labels[links], links)
-
-
 def follow_chains(
     known: KnownRows, rows: np.ndarray, labels: np.ndarray, random_state: int = 0
 ) -> Chains:
-    """Label the rejected rows of a batch, whose label is -1. Equal rows must have equal labels."""
+    """Step 3: label a batch's rejected rows, whose label is -1. Equal rows need equal labels."""
     if (labels >= 0).all():
         return Chains(labels, np.full(len(rows), -1))
     distinct, places = distinct_rows(rows, None, random_state)
     rejected = np.flatnonzero(labels[distinct] < 0)
     neighbors = _Neighbors(known, rows[distinct], rejected)
-    # Here the distinct rows of the batch are numbered first, and their exits after them.
-    label = np.concatenate([labels[distinct], known.labels[neighbors.exits]])
-    link = np.full(len(distinct), -1)
+    labels = np.concatenate([labels[distinct], known.labels[neighbors.exits]])
+    links = np.full(len(distinct), -1)
 
     # Most rows' nearest row has a label already. They end alike whenever they are taken.
-    link[rejected] = neighbors.first_steps()
-    label[rejected] = label[link[rejected]]
+    links[rejected] = neighbors.first_steps()
+    labels[rejected] = labels[links[rejected]]
 
-    waiting = rejected[label[rejected] < 0].tolist()
+    waiting = rejected[labels[rejected] < 0].tolist()
     with stage("Following chains", len(waiting)) as advance:
         for x in waiting:
-            path: set[int] = set()
-            while label[x] < 0:
-                path.add(x)
-                link[x] = y = neighbors.nearest_off(path, x)
-                x = y
-            for row in path:
-                label[row] = label[x]
-            advance(len(path))
+            if labels[x] < 0:
+                advance(len(_follow_chain(x, labels, links, neighbors)))
 
+    # From the numbers of `_Neighbors` to those of `Chains`. The last entry keeps a link of -1.
     positions = np.concatenate([len(known.labels) + distinct, neighbors.exits, [-1]])
-    return Chains(label[places], positions[link[places]])
+    return Chains(labels[places], positions[links[places]])
+
+
+def _follow_chain(x: int, labels: np.ndarray, links: np.ndarray, neighbors: "_Neighbors") -> set:
+    """Step 2, in place: go from nearest row to nearest row until one has a label. Return S."""
+    path: set[int] = set()
+    while labels[x] < 0:
+        path.add(x)
+        links[x] = y = neighbors.nearest_off(path, x)
+        x = y
+    for row in path:
+        labels[row] = labels[x]
+    return path
+
+
+def follow_alone(known: KnownRows, rows: np.ndarray) -> Chains:
+    """Treat each row as a rejected batch of its own: its chain is one step to a known row."""
+    links = known.distinct[nearest(known.panels, rows, tie=TIE)[1][:, 0]]
+    return Chains(known.labels[links], links)
 
 
 class _Neighbors:
@@ -89,17 +96,18 @@ class _Neighbors:
 
     A known row is never on a path, so only the nearest one matters: the row's exit. A short list of
     the rows that are nearer still answers most steps, and a search answers the rest.
+
+    The rows of the batch are numbered first, and after them the exit of each rejected row.
     """
 
     def __init__(self, known: KnownRows, batch: np.ndarray, rejected: np.ndarray) -> None:
-        distances, exits = nearest(known.panels, batch[rejected], tie=TIE)
+        points = batch[rejected]
+        distances, exits = nearest(known.panels, points, tie=TIE)
         self.exits = known.distinct[exits[:, 0]]
         self._batch, self._panels = batch, pack(batch)
-        self._limits = distances[:, 0] * (1 - TIE)
-        _, self._lists = nearest(
-            self._panels, batch[rejected], _LISTED, limits=self._limits, tie=TIE
-        )
-        self._entry = np.zeros(len(batch), np.intp)
+        self._limits = distances[:, 0] * (1 - TIE)  # on a tie, the exit wins
+        _, self._lists = nearest(self._panels, points, _LISTED, limits=self._limits, tie=TIE)
+        self._entry = np.zeros(len(batch), np.intp)  # a rejected row's place in those three
         self._entry[rejected] = np.arange(len(rejected))
         self._mark = label_setter(self._panels)
         self._chain = 0
@@ -110,11 +118,13 @@ class _Neighbors:
         return np.where(second >= 0, second, len(self._batch) + np.arange(len(second)))
 
     def nearest_off(self, path: set[int], x: int) -> int:
-        self._chain += len(path) == 1
-        self._mark(x, self._chain)  # a search passes over rows with its mark
+        """The row nearest to x that is not on the path, which x must have just joined."""
+        if len(path) == 1:
+            self._chain += 1
+        self._mark(x, self._chain)  # a search passes over the rows that bear its chain's number
         entry = self._entry[x]
         for y in self._lists[entry].tolist():
-            if y not in path:
+            if y not in path:  # as the -1 that ends a short list is not
                 break
         else:
             point, limit = self._batch[x, None], self._limits[entry]

@@ -12,7 +12,7 @@ The paper speaks of inner products. On a sphere ``|u - v|² = 2R² - 2<u, v>``, 
 same, and they keep their precision.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from spherecover.progress import stage
 
 COVERED, CONTESTED, UNCOVERED = range(3)
 STATUSES = ("covered", "contested", "uncovered")
+
+_MOST_MEMBERS = 2**22  # rows that a block of candidates is expected to list, in all
 
 
 class Covers(NamedTuple):
@@ -44,13 +46,17 @@ class Covers(NamedTuple):
     labels: np.ndarray
     sizes: np.ndarray
 
+    def take(self, which: np.ndarray) -> "Covers":
+        """Return some of the covers, by their positions or by a mask."""
+        return Covers(*(field[which] for field in self))
+
 
 class _Candidates(NamedTuple):
     """Covers being grown, one for each of a block of starting rows."""
 
     centers: np.ndarray
     enemies: np.ndarray  # the distance to the nearest enemy: the paper's d1
-    members: np.ndarray  # one bit for each row
+    members: np.ndarray  # for each, an array of the rows inside
     sizes: np.ndarray
     friends: np.ndarray  # the distance to the farthest friend inside: the paper's d2
     totals: np.ndarray  # the sum of the rows inside
@@ -73,21 +79,24 @@ def build_covers(
     order = canonical_order(points, labels, random_state)
     points, labels = points[order].astype(np.float64, copy=False), labels[order]
     panels = pack(points, labels=labels)
-    covered = np.zeros(8 * len(panels.packed.values), np.uint8)
-    uncovered, blocks = np.arange(len(points)), []
-    kept: list[int] = []
+    covered, uncovered = np.zeros(len(points), bool), np.arange(len(points))
+    blocks, size = [], _block_size(len(points))
     with stage("Building covers", len(points)) as advance:
         while waiting := len(uncovered):
-            starts = uncovered[: _block_size(len(kept), len(points))]
+            starts = uncovered[:size]
             grown = _cover_around(panels, points[starts], labels[starts])
             if recenter:
                 _move_to_centroids(panels, grown, starts, labels[starts], sphere)
+            radii = _threshold(grown.enemies, grown.friends, radius)
             kept = _keep_in_order(grown.members, starts, covered)
-            blocks.append(_finish(_take(grown, kept), labels[starts[kept]], labels, radius))
-            uncovered = uncovered[~_has(covered[uncovered // 8], uncovered)]
+            covers = Covers(grown.centers, radii, labels[starts], grown.sizes).take(kept)
+            _settle_disputes(covers, grown.members[kept], grown.enemies[kept] == 0, labels)
+            blocks.append(covers)
+            uncovered = uncovered[~covered[uncovered]]
+            size = _block_size(len(points), len(kept), grown.sizes.mean())
             advance(waiting - len(uncovered))
     covers = Covers(*map(np.concatenate, zip(*blocks, strict=True)))
-    return _take(covers, covers.labels.argsort(kind="stable"))
+    return covers.take(covers.labels.argsort(kind="stable"))
 
 
 def _cover_around(panels: Panels, centers: np.ndarray, labels: np.ndarray) -> _Candidates:
@@ -114,45 +123,39 @@ def _move_to_centroids(
         if sphere is not None:
             norms = np.linalg.norm(centroids, axis=1, keepdims=True)
             centroids *= sphere / np.where(norms > 0, norms, sphere)
-        moved, start = _cover_around(panels, centroids, labels[moving]), starts[moving]
-        holds_start = _has(moved.members[np.arange(len(start)), start // 8], start)
+        moved = _cover_around(panels, centroids, labels[moving])
+        to_start = np.linalg.norm(centroids - panels.rows[starts[moving]], axis=1)
+        holds_start = to_start < moved.enemies * (1 - 1.001 * TIE)  # however the norm rounds
         better = (moved.sizes > grown.sizes[moving]) & holds_start
         moving = moving[better]
         for field, new in zip(grown, moved, strict=True):
             field[moving] = new[better]
 
 
-def _keep_in_order(members: np.ndarray, starts: np.ndarray, covered: np.ndarray) -> list[int]:
+def _keep_in_order(members: np.ndarray, starts: np.ndarray, covered: np.ndarray) -> np.ndarray:
     """Keep each candidate whose starting row is still uncovered, and mark its rows covered."""
     kept = []
     for candidate, start in enumerate(starts.tolist()):
-        if not _has(covered.item(start // 8), start):
-            covered |= members[candidate]
+        if not covered[start]:
+            covered[members[candidate]] = True
             kept.append(candidate)
-    return kept
+    return np.array(kept)
 
 
-def _finish(kept: _Candidates, classes: np.ndarray, labels: np.ndarray, radius: str) -> Covers:
-    """Set the radii. Equal rows with different labels get radius 0, and the majority's class."""
-    for cover in np.flatnonzero(kept.enemies == 0):
-        equals = labels[np.flatnonzero(np.unpackbits(kept.members[cover], bitorder="little"))]
+def _settle_disputes(
+    covers: Covers, members: np.ndarray, disputed: np.ndarray, labels: np.ndarray
+) -> None:
+    """Give the cover of equal rows with different labels to their majority, in place."""
+    for cover in np.flatnonzero(disputed):
+        equals = labels[members[cover]]
         votes = np.bincount(equals)[equals]
-        classes[cover], kept.sizes[cover] = equals[votes.argmax()], votes.max()
-    return Covers(kept.centers, _threshold(kept.enemies, kept.friends, radius), classes, kept.sizes)
+        covers.labels[cover], covers.sizes[cover] = equals[votes.argmax()], votes.max()
 
 
-def _block_size(last_kept: int, rows: int) -> int:
-    """Grow the block while three candidates in four are kept, up to 32 MB of member bits."""
-    return min(4 * last_kept // 3 + max(8, 2**17 // rows), 2**28 // rows + 1)
-
-
-def _has(byte: Any, row: Any) -> Any:
-    """Whether a row's bit is set in its byte."""
-    return byte >> row % 8 & 1 == 1
-
-
-def _take(record: Any, which: Any) -> Any:
-    return type(record)(*(field[which] for field in record))
+def _block_size(rows: int, last_kept: int = 0, mean_size: float = 1) -> int:
+    """Grow the block while three candidates in four are kept, and their members fit in memory."""
+    spare = max(8, 2**17 // rows)  # among few rows, a wasted candidate costs less than a call
+    return min(4 * last_kept // 3 + spare, int(_MOST_MEMBERS / mean_size) + 1)
 
 
 class CoverIndex(NamedTuple):
@@ -160,7 +163,6 @@ class CoverIndex(NamedTuple):
 
     covers: Covers
     balls: Panels
-    by_class: dict[int, Panels]  # packed when margins first need them
 
 
 class Location(NamedTuple):
@@ -173,7 +175,7 @@ class Location(NamedTuple):
 def index_covers(covers: Covers) -> CoverIndex:
     """Pack covers, whose labels are class codes, once for many searches."""
     inside = covers.radii * (1 - TIE)  # a point on the boundary is outside
-    return CoverIndex(covers, pack(covers.centers, radii=inside, labels=covers.labels), {})
+    return CoverIndex(covers, pack(covers.centers, radii=inside, labels=covers.labels))
 
 
 def locate(index: CoverIndex, points: np.ndarray, fallback: str | None = None) -> Location:
@@ -187,26 +189,6 @@ def locate(index: CoverIndex, points: np.ndarray, fallback: str | None = None) -
     undecided = status != COVERED
     cover[undecided] = -1
     if fallback is not None:
-        balls = _measured(index.balls, fallback)
+        balls = index.balls if fallback == "boundary" else without_radii(index.balls)
         cover[undecided] = nearest(balls, points[undecided], tie=TIE)[1][:, 0]
     return Location(status, cover)
-
-
-def class_margins(
-    index: CoverIndex, points: np.ndarray, n_classes: int, fallback: str = "boundary"
-) -> np.ndarray:
-    """Return (n, n_classes): the distance to each class's nearest boundary (signed) or centre.
-
-    It is infinite for a class that has no cover.
-    """
-    centers, radii, labels, _ = index.covers
-    margins = np.full((n_classes, len(points)), np.inf)
-    for label in np.unique(labels).tolist() if len(points) else ():
-        if label not in index.by_class:
-            index.by_class[label] = pack(centers[labels == label], radii=radii[labels == label])
-        margins[label] = nearest(_measured(index.by_class[label], fallback), points)[0][:, 0]
-    return np.ascontiguousarray(margins.T)
-
-
-def _measured(balls: Panels, fallback: str) -> Panels:
-    return balls if fallback == "boundary" else without_radii(balls)
