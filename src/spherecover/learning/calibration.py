@@ -2,9 +2,9 @@
 
 import numpy as np
 
-SHARED_SPREAD = 0.5  # of the prior on log weights: that of all together, which is the temperature
+SHARED_SPREAD = 0.7  # of the prior on log weights: that of all together, which is the temperature
 OWN_SPREAD = 1.5  # and that of each alone
-CAUTION = 1.5  # weights that fit a few rows best are too bold for the next ones
+CAUTION = 1.0  # weights that fit a few rows best are too bold for the next ones
 
 
 def fit_weights(scores: np.ndarray, truth: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -22,12 +22,9 @@ def fit_weights(scores: np.ndarray, truth: np.ndarray, prior: np.ndarray) -> np.
         shares = probabilities_of((flat @ weights).reshape(truth.shape))
         means = np.einsum("nc,nck->nk", shares, scores)
         slope = (shares - truth).ravel() @ flat * weights
-        curvature = ((flat.T * shares.ravel()) @ flat - means.T @ means) * np.outer(
-            weights, weights
-        )
-        step = np.linalg.solve(
-            curvature + np.diag(np.abs(slope)) + precision, slope + precision @ logs
-        )
+        spread = (flat.T * shares.ravel()) @ flat - means.T @ means
+        curvature = spread * np.outer(weights, weights) + np.diag(np.abs(slope))
+        step = np.linalg.solve(curvature + precision, slope + precision @ logs)
         logs -= step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-3:
             break

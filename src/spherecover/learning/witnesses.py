@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spherecover.kernels.blas import map_threads
+from spherecover.kernels.threads import map_threads
 from spherecover.learning.calibration import fit_weights, probabilities_of
 from spherecover.learning.folds import deal_folds
 from spherecover.learning.mixture import mixture_shares, principal_components
@@ -21,7 +21,8 @@ from spherecover.learning.vote import Vote, as_targets, scores_of
 CARRIES = (0.98, 0.999)
 TRIAL_UNLABELED = 2000
 HALF = 8  # at this many labels a class, the prior trusts the vote as much as the rest
-SHARPNESS = 3.5
+SHARPNESS = 3.5  # of the first guesses, from which the mixture starts
+BOLDNESS = 1.4  # the sum of the prior weights, over the root of the number of classes
 CLEAN_CUT = 0.02
 
 
@@ -57,7 +58,7 @@ def hear_witnesses(
     sources[given] = (targets - targets.mean(axis=0)) / np.sqrt(np.bincount(codes[given]))
     work = 1000 * sources.size
     spread = map_threads(lambda carry: propagate(graph, sources, carry), CARRIES, work, "Spreading")
-    scores = [_standard(voted), *(_standard(each - each.mean(axis=0)) for each in spread)]
+    scores = [_standard(voted), *(_standard(_evened(each)) for each in spread)]
 
     prior = _prior(codes)[:3]
     guesses = probabilities_of(np.dstack(scores) @ (SHARPNESS * prior / prior.sum()))
@@ -85,7 +86,7 @@ def weigh_witnesses(
 
     # Labels that split the graph along a gap speak for it, even if they are too few to test it.
     prior = _prior(codes) * [1, 1, 1 + CLEAN_CUT / (cut + 0.0005), 1]
-    prior *= SHARPNESS / prior.sum()
+    prior *= BOLDNESS * np.sqrt(n_classes) / prior.sum()  # a lead over more rivals must be larger
     folds = deal_folds(codes[:n_labeled])
     heard = map_threads(trial, folds, 1e6 * len(rows), "Weighing the evidence")
     tested, scores = np.concatenate(folds), np.concatenate(heard)
@@ -101,6 +102,11 @@ def _prior(codes: np.ndarray) -> np.ndarray:
     """The more labels a class has, the less the unlabelled rows can add."""
     per_class = (codes >= 0).sum() / (codes.max() + 1)
     return np.array([per_class / HALF, 0.25, 0.25, 0.5])
+
+
+def _evened(scores: np.ndarray) -> np.ndarray:
+    """Take each row to the root of its length: what spreads is very loud beside its source."""
+    return scores / np.sqrt(np.linalg.norm(scores, axis=1, keepdims=True) + 1e-30)
 
 
 def _standard(scores: np.ndarray) -> np.ndarray:
