@@ -46,6 +46,7 @@ def test_help_loads_nothing_heavy():
     ("name", "output"),
     [
         ("SIGINT", "out.csv"),
+        ("SIGINT", "out.parquet"),
         ("SIGTERM", "out.parquet"),
         ("SIGKILL", "out.csv"),
     ],

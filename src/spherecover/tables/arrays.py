@@ -1,7 +1,7 @@
 """Parquet and ``.npy``, whose cells have types and need no finding."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import wait
 from itertools import chain, takewhile
 from threading import Event
 from typing import BinaryIO
@@ -15,6 +15,7 @@ from spherecover.progress import stage
 from spherecover.tables.header import check_width, name_columns
 from spherecover.tables.sizes import check_cells
 from spherecover.tables.table import Frames, Layout
+from spherecover.tables.waiting import in_background, result_of
 
 EMBEDDING = "embedding"
 BLOCK_BYTES = 1 << 24
@@ -68,10 +69,11 @@ def write_parquet(frames: Iterator[pl.DataFrame], header: list[str], file: Binar
     first, stopped = next(frames), Event()
     blocks = takewhile(lambda _: not stopped.is_set(), chain([first], frames))
     source = register_io_source(lambda *_: blocks, schema=first.schema)
-    with ThreadPoolExecutor(1) as pool:  # only a main thread that waits in Python hears signals
-        try:
-            pool.submit(source.sink_parquet, file).result()
-        except pl.exceptions.ComputeError as error:  # how polars reports a full disk
-            raise OSError(str(error).rpartition(": ")[2]) from None
-        finally:
-            stopped.set()
+    writing = in_background(source.sink_parquet, file)
+    try:
+        result_of(writing)
+    except pl.exceptions.ComputeError as error:  # how polars reports a full disk
+        raise OSError(str(error).rpartition(": ")[2]) from None
+    finally:
+        stopped.set()
+        wait([writing])  # the file must stay open until polars lets go of it

@@ -3,11 +3,9 @@
 import datetime as dt
 import io
 import zipfile
-from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import Future
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import repeat
-from threading import Thread
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -26,29 +24,16 @@ from spherecover.progress import stage
 from spherecover.tables.header import SEARCHED_ROWS, count_names, find_header, name_columns
 from spherecover.tables.opening import check_unpacked
 from spherecover.tables.table import Frames, Layout
+from spherecover.tables.waiting import in_background, result_of
 
 
 def read_excel(file: BinaryIO, wanted: Collection[str], sheet: str | None) -> Frames:
     """Find the sheet and its header, and yield the rows under it."""
     with stage("Reading"):
-        layout, body = _find_table(_interruptibly(_open_sheets, file, sheet), wanted)
+        layout, body = _find_table(result_of(in_background(_open_sheets, file, sheet)), wanted)
         columns = zip(*body, strict=True) if body else repeat(())
         frame = pl.DataFrame(map(_column, layout.header, columns))
     yield layout, frame
-
-
-def _interruptibly(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Wait for a long native call in Python, which hears Ctrl-C, and leave it behind on exit."""
-    outcome: Future = Future()
-
-    def call() -> None:
-        try:
-            outcome.set_result(function(*arguments))
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    Thread(target=call, daemon=True).start()
-    return outcome.result()
 
 
 def _open_sheets(file: BinaryIO, sheet: str | None) -> dict[str, CalamineSheet]:

@@ -59,7 +59,7 @@ def write_excel(
                 with stage("Filling the sheet", frame.height) as advance:
                     for row in zip(*(_values(column, layout) for column in frame), strict=True):
                         written += 1
-                        _write_row(sheet, written, row)
+                        sheet.write_row(written, 0, row)
                         advance(1)
             try:
                 book.close()
@@ -83,12 +83,6 @@ def _add_sheet(book: xlsxwriter.Workbook, name: str | None, header: Sequence[str
         sheet.set_column(j, j, min(max(len(cell) + 2, 19), 40))  # 19 fits a date with its time
     sheet.write_row(0, 0, header)
     return sheet
-
-
-def _write_row(sheet: Any, row: int, values: Sequence[Any]) -> None:
-    for column, value in enumerate(values):
-        # XlsxWriter's own choice of a method takes as long as writing a number.
-        (sheet.write_number if type(value) in (int, float) else sheet.write)(row, column, value)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
