@@ -108,8 +108,11 @@ def _from_series(name: str, series: Any) -> pl.Series:
         return _from_numpy(name, series.to_numpy())
     if dtype.kind in "fiu":
         return pl.Series(name, series.to_numpy(np.float64, na_value=np.nan))
-    values = series.array
-    cells = _from_numpy(name, np.where(values.isna(), None, values.astype(object)))
+    if dtype.name in ("str", "string") and getattr(dtype, "storage", "") == "pyarrow":
+        return pl.Series(name, series)
+    values = series.array.astype(object, copy=True)
+    values[series.array.isna()] = None
+    cells = _from_numpy(name, values)
     return cells.cast(pl.Categorical) if dtype.name == "category" else cells
 
 
