@@ -59,6 +59,14 @@ def test_three_rounds_from_no_labels(run, truth):
     run("suggest", *TABLE, *files).refused("no longer matches")
 
 
+def test_each_slip_in_the_loop_points_to_the_next_step(run, truth):
+    run("label", *TABLE).refused("--labels", "suggest")
+    run("suggest", *TABLE, "-o", "1.csv")
+    run("label", *TABLE, "--labels", "1.csv").refused("Fill in that column of 1.csv")
+    second = run("suggest", *TABLE, "--labels", "1.csv", "-o", "round 2.csv")
+    assert "--labels 1.csv --labels 'round 2.csv'" in second.err
+
+
 def test_suggest_says_when_nothing_is_left(run):
     run("suggest", PENGUINS, "--target", "species", "-o", "next.csv").refused("none is left")
     assert not Path("next.csv").exists()

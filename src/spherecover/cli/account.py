@@ -87,5 +87,6 @@ def describe_answers(tally: "Tally", min_confidence: float, output: Path | None)
     for status, meaning in _STATUSES.items():
         if tally.statuses[status]:
             yield f"  {status:<10} {tally.statuses[status]:>{width},}  {meaning}"
+    yield "  (A cover is a ball around labelled rows of one class.)"
     if min_confidence:
         yield f"Left {counted(tally.withheld, 'row')} blank: confidence below {min_confidence:g}."

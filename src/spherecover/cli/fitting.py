@@ -36,9 +36,9 @@ def fit(method: Method, source: Source, dataset: "Dataset") -> "BaseCoverClassif
     from spherecover.progress import stage
 
     if not dataset.y.count():
-        raise InputError(
-            f"No row has a label in {dataset.y.name!r}. `spherecover suggest` picks the rows to "
-            "label first."
-        )
+        advice = "`spherecover suggest` picks the rows to label first."
+        if source.labels:
+            advice = f"Fill in that column of {source.labels[-1]}, and save it."
+        raise InputError(f"No row has a label in {dataset.y.name!r}. {advice}")
     with stage("Fitting"), dataset.table.naming_rows():
         return build_estimator(method, source, dataset).fit(dataset.X, dataset.y)

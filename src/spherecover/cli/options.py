@@ -44,7 +44,7 @@ Encoding = Annotated[
 MethodOption = Annotated[Method, typer.Option("--method", help="The classifier.")]
 Output = Annotated[
     Path | None,
-    _option("FILE", "Write to a .csv, .tsv, .xlsx or .parquet file.", "-o", "--output"),
+    _option("FILE", "A .csv, .tsv, .xlsx or .parquet file. Default: print it.", "-o", "--output"),
 ]
 MinConfidence = Annotated[
     float,
@@ -64,7 +64,7 @@ class Source:
     ] = None
     unlabeled: Annotated[
         str | None,
-        _option("TEXT", 'What marks a row without a label, for ?, NA and N/A; "" is blanks only.'),
+        _option("TEXT", 'Means no label, as a blank does. Default: ?, NA and N/A; "" for none.'),
     ] = None
     ignore: Annotated[
         list[str] | None, _option("COLUMN", "Do not learn from this column. Repeatable.")
@@ -113,8 +113,8 @@ def reads_table(command: Callable[..., None]) -> Callable[..., None]:
         with show_progress():
             command(Source(**{name: options.pop(name) for name in shared}), **options)
 
-    path, target, *optional = shared.values()
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (path, target, *own, *optional)]
+    path, target, labels, *rarer = shared.values()  # in the order that --help shows them
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (path, target, labels, *own, *rarer)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

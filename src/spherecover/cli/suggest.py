@@ -47,10 +47,11 @@ def suggest(
     say(*describe_dataset(source.path, dataset))
     if y.name not in table.cells and not source.labels:
         say(f"The table has no column {y.name!r}, so this starts from no labels.")
+    files = [*(source.labels or ()), output or "FILE"]
     say(
         f"Picked {counted(len(rows), 'row')} to label, best first.",
-        f"Fill in {y.name!r}, or type skip. Then add --labels "
-        f"{shlex.quote(str(output)) if output else 'FILE'} to suggest or label.",
+        f"Fill in {y.name!r}, or type skip. Then run suggest or label with",
+        "  " + " ".join(f"--labels {shlex.quote(str(file))}" for file in files),
     )
 
 

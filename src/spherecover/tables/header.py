@@ -85,10 +85,10 @@ def find_column(name: str, header: dict[str, str]) -> str | None:
     return found[0] if found else None
 
 
-def require_column(name: str, header: dict[str, str]) -> str:
+def require_column(name: str, header: dict[str, str], advice: str = "") -> str:
     """Return the column that a person means by ``name``, or say which ones there are."""
     if (column := find_column(name, header)) is not None:
         return column
     if close := get_close_matches(name, header, n=1):
         raise InputError(f"There is no column {name!r}. Did you mean {close[0]!r}?")
-    raise InputError(f"There is no column {name!r}. The columns are {listed([*header])}.")
+    raise InputError(f"There is no column {name!r}. The columns are {listed([*header])}.{advice}")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from spherecover.tables.table import Table, as_text
 from spherecover.tables.target import check_spellings, given_labels, in_own_type, merge_spellings
 
 SKIP = "skip"
+_NO_TARGET = " For labels in another file, add --labels. With none yet, start with suggest."
 
 
 class Dataset(NamedTuple):
@@ -152,7 +154,7 @@ def _find_columns(
 ) -> tuple[str | None, dict[str, str]]:
     """Return the target and the declared kinds, under the table's own spelling of the names."""
     header = block.layout.header
-    find = find_column if may_lack_target else require_column
+    find = find_column if may_lack_target else partial(require_column, advice=_NO_TARGET)
     column = None if target is None else find(target, header)
     kinds = {require_column(name, header): kind for name, kind in kinds.items()}
     if column in kinds:
