@@ -1,11 +1,18 @@
-"""Draw the pictures of paper.md: ``python docs/figures.py``."""
+"""Draw the pictures in images/: ``python docs/figures.py``. That of the report needs Chromium."""
 
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
 import numpy as np
+from playwright.sync_api import sync_playwright
 
-from spherecover import CMLClassifier, HBCMLClassifier, plot
+from spherecover import CMLClassifier, CoverClassifier, HBCMLClassifier, plot, read_table
+from spherecover.report import write_report
+
+IMAGES = Path(__file__).parent / "images"
+PENGUINS = Path(__file__).parents[1] / "examples" / "penguins.csv"
 
 
 def panels(titles, width, height):
@@ -59,7 +66,20 @@ def figure_1():
     return figure
 
 
+def photograph_report(path):
+    """The penguins' report, down to the end of its maps."""
+    X, y = read_table(PENGUINS, "species")
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        report = Path(folder, "report.html")
+        write_report(CoverClassifier().fit(X, y), X, report, title="species in penguins.csv")
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1100, "height": 1020}, offline=True)
+        page.goto(report.as_uri())
+        page.screenshot(path=path)
+
+
 if __name__ == "__main__":
     for draw in (spirals, chains, figure_1):
         name = draw.__name__.replace("_", "-")
-        draw().savefig(Path(__file__).parent / "images" / f"{name}.png", dpi=110)
+        draw().savefig(IMAGES / f"{name}.png", dpi=110)
+    photograph_report(IMAGES / "report.png")
