@@ -105,10 +105,11 @@ class SphericalClassifier(BaseCoverClassifier):
         held_out = np.full((len(labeled), len(self.classes_)), 1 / len(self.classes_))
         if len(labeled) == 1:
             return held_out
+        seed = self._seed()  # drawn once, since the folds run in any order
         # Dealing class by class, in canonical order, gives every fold its share of each.
-        order = canonical_order(rows[labeled], codes[labeled], self._seed())
+        order = canonical_order(rows[labeled], codes[labeled], seed)
         order = order[np.argsort(codes[labeled[order]], kind="stable")]
-        blank = blank[canonical_order(rows[blank], None, self._seed())]
+        blank = blank[canonical_order(rows[blank], None, seed)]
         n_folds = min(len(labeled), 5 if len(labeled) <= _FEW_LABELS else 2)
 
         def check(fold: int) -> None:
@@ -116,7 +117,9 @@ class SphericalClassifier(BaseCoverClassifier):
             known = np.delete(labeled, hidden)
             used = np.concatenate([labeled[hidden], blank[fold::n_folds], known])
             shown = np.append(np.full(len(used) - len(known), -1), codes[known])
-            held_out[hidden] = copy.copy(self)._try_fold(rows[used], shown, len(hidden))
+            twin = copy.copy(self)
+            twin.random_state = seed
+            held_out[hidden] = twin._try_fold(rows[used], shown, len(hidden))
 
         work_each = (len(labeled) + len(blank) // n_folds) ** 2 * rows.shape[1]
         map_threads(check, range(n_folds), work_each, "Checking the labels")

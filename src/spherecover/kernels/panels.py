@@ -91,7 +91,9 @@ def without_radii(panels: Panels) -> Panels:
 
 def label_setter(panels: Panels) -> Callable[[int, int], None]:
     """Return a function ``(row, label)`` that relabels a packed row, in place."""
-    lanes = panels.packed.positions.ravel()[: len(panels.rows)].argsort()
+    count = len(panels.rows)
+    lanes = np.empty(count, np.intp)
+    lanes[panels.packed.positions.ravel()[:count]] = np.arange(count)
     labels = panels.packed.labels.ravel()
 
     def set_label(row: int, label: int) -> None:
