@@ -20,7 +20,7 @@ def test_propagation_equals_its_closed_form(carry, monkeypatch):
     sources[:2] = [[1, -1], [-1, 1]]
     weights = dense_weights(points)
     expected = np.linalg.solve(np.diag(weights.sum(axis=1)) - carry * weights, sources)
-    actual = propagation.propagate(propagation.link_neighbors(points), sources, carry)
+    actual = propagation.propagate(propagation.link_neighbors(points, carry), sources)
     np.testing.assert_allclose(actual, expected, atol=1e-3 * np.abs(expected).max())
     assert np.abs(expected[2:]).max() > 0.03 * np.abs(expected).max()
 
@@ -28,6 +28,6 @@ def test_propagation_equals_its_closed_form(carry, monkeypatch):
 def test_a_gap_cuts_no_link_and_random_labels_cut_their_share():
     rng = np.random.default_rng(0)
     sides = np.arange(400) % 2
-    graph = propagation.link_neighbors(rng.normal(size=(400, 2)) + 50 * sides[:, None])
+    graph = propagation.link_neighbors(rng.normal(size=(400, 2)) + 50 * sides[:, None], 0.9)
     assert propagation.cut_share(graph, sides) == 0
     assert propagation.cut_share(graph, rng.permutation(sides)) == pytest.approx(1, abs=0.1)

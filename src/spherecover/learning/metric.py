@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from spherecover.learning.vote import as_targets, fit_on_rows, gradients, scores_of
 
 GRADIENT_ROWS = 300
+SPREAD_ROWS = 5000
 _FLOOR = 1e-4  # no direction is ever ignored, so a row that is far out in any stays far
 
 Candidate = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
@@ -79,6 +80,14 @@ def learn_metric(
             metric += blend[index] / spread * candidate
     metric /= metric.diagonal().mean() or 1
     return np.linalg.cholesky(metric + _FLOOR * np.eye(len(metric))).astype(np.float32)
+
+
+def half_whitened(points: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Shrink the directions in which the classes spread, halfway to making them round."""
+    residuals = _residuals(points[:SPREAD_ROWS], codes[:SPREAD_ROWS])
+    variances, axes = np.linalg.eigh(residuals.T @ residuals)
+    shrunk = variances.clip(0) / (variances.mean() or 1) + 0.1
+    return points @ (axes * shrunk**-0.25).astype(np.float32)
 
 
 def _residuals(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -17,18 +17,18 @@ _MOST_STEPS = 150
 
 
 class Graph(NamedTuple):
-    """``D^-1/2 W D^-1/2`` for edge weights ``W`` and degrees ``D``, and ``D^-1/2`` as a column."""
+    """``carry D^-1/2 W D^-1/2`` for weights ``W`` and degrees ``D``, and ``D^-1/2`` as a column."""
 
     links: csr_array
     scales: np.ndarray
 
 
-def link_neighbors(points: np.ndarray) -> Graph:
-    """Join each point to its nearest neighbours, both ways."""
+def link_neighbors(points: np.ndarray, carry: float) -> Graph:
+    """Join each point to its nearest. The nearer ``carry`` is to 1, the farther a label goes."""
     links = as_links(*neighbor_graph(points, NEIGHBORS), len(points))
     links = links + links.T
     scales = links.sum(axis=1) ** -0.5
-    links.data *= np.repeat(scales, np.diff(links.indptr)) * scales[links.indices]
+    links.data *= carry * np.repeat(scales, np.diff(links.indptr)) * scales[links.indices]
     return Graph(links, scales[:, None])
 
 
@@ -40,19 +40,15 @@ def as_links(distances: np.ndarray, neighbors: np.ndarray, n_points: int) -> csr
     return csr_array((weights.ravel(), ends, starts), (len(weights), n_points))
 
 
-def propagate(graph: Graph, sources: np.ndarray, carry: float) -> np.ndarray:
-    """Solve ``(D - carry W) U = sources`` by conjugate gradients, all classes together.
-
-    The nearer ``carry`` is to 1, the farther a label travels.
-    """
-    links = graph.links * np.float32(carry)
+def propagate(graph: Graph, sources: np.ndarray) -> np.ndarray:
+    """Solve ``(D - carry W) U = sources`` by conjugate gradients, all classes together."""
     residual = sources * graph.scales
     solution, direction = np.zeros_like(residual), residual.copy()
     size = first = _dot(residual, residual)
     for _ in range(_MOST_STEPS):
         if size <= TOLERANCE**2 * first:
             break
-        image = links @ direction
+        image = graph.links @ direction
         np.subtract(direction, image, out=image)
         step = size / _dot(direction, image)
         residual -= np.multiply(image, step, out=image)

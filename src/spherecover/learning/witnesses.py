@@ -1,8 +1,9 @@
 """Four opinions on every row, and how much to believe each.
 
-The vote knows the labelled rows alone. The graph is heard twice, over a short and a long range. The
-mixture knows the shape of each class. None is best on every table, so folds of the labels weigh
-them: where the unlabelled rows mislead, the vote is left to speak alone.
+The vote knows the labelled rows alone. The near graph links rows once the vote's classes are made
+rounder, and the far graph follows the rows as they lie, over a long range. The mixture knows the
+shape of each class. None is best on every table, so folds of the labels weigh them: where the
+unlabelled rows mislead, the vote is left to speak alone.
 """
 
 from typing import NamedTuple
@@ -12,18 +13,19 @@ import numpy as np
 from spherecover.kernels.threads import map_threads
 from spherecover.learning.calibration import fit_weights, probabilities_of
 from spherecover.learning.folds import deal_folds
+from spherecover.learning.metric import half_whitened
 from spherecover.learning.mixture import mixture_shares, principal_components
 from spherecover.learning.propagation import cut_share, link_neighbors, propagate
 from spherecover.learning.recipe import Recipe
 from spherecover.learning.units import fit_vote
 from spherecover.learning.vote import Vote, as_targets, scores_of
 
-CARRIES = (0.98, 0.999)
+NEAR, FAR = 0.98, 0.999  # the share of a label that a link carries on
 TRIAL_UNLABELED = 2000
 HALF = 8  # at this many labels a class, the prior trusts the vote as much as the rest
 SHARPNESS = 3.5  # of the first guesses, from which the mixture starts
 BOLDNESS = 1.4  # the sum of the prior weights, over the root of the number of classes
-CLEAN_CUT = 0.02
+CLEAN_CUT = 0.02  # a cut of this share doubles the prior of the far graph
 
 
 class Testimony(NamedTuple):
@@ -54,16 +56,17 @@ def hear_witnesses(
     voted = scores_of(fitted, points)
     fitted = fitted._replace(weights=fitted.weights / _size(voted))
 
-    graph, sources = link_neighbors(points), np.zeros_like(voted)
+    rounder = half_whitened(points, np.where(given, codes, voted.argmax(axis=1)))
+    graphs = link_neighbors(rounder, NEAR), link_neighbors(points, FAR)
+    sources = np.zeros_like(voted)
     sources[given] = (targets - targets.mean(axis=0)) / np.sqrt(np.bincount(codes[given]))
-    work = 1000 * sources.size
-    spread = map_threads(lambda carry: propagate(graph, sources, carry), CARRIES, work, "Spreading")
+    spread = map_threads(lambda g: propagate(g, sources), graphs, 1e3 * voted.size, "Spreading")
     scores = [_standard(voted), *(_standard(_evened(each)) for each in spread)]
 
     prior = _prior(codes)[:3]
     guesses = probabilities_of(np.dstack(scores) @ (SHARPNESS * prior / prior.sum()))
     scores.append(_standard(mixture_shares(principal_components(rows), codes, guesses)))
-    return Testimony(np.dstack(scores), fitted, cut_share(graph, scores[2].argmax(axis=1)))
+    return Testimony(np.dstack(scores), fitted, cut_share(graphs[1], scores[2].argmax(axis=1)))
 
 
 def weigh_witnesses(
