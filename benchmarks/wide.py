@@ -1,14 +1,15 @@
 """Every public function and command, over sizes, shapes and kinds of input.
 
-Each case runs in a process of its own. A cell gives seconds, and the process's peak megabytes with
+Each case runs in a process of its own. A cell gives seconds and, in brackets, the peak megabytes with
 the data in it. Pick a part with ``python -m benchmarks.wide --rows 10000 --cases sparse csv``.
 """
 
 import argparse
 import time
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import partial
 from multiprocessing import TimeoutError
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -21,6 +22,9 @@ from benchmarks.files import SPHERECOVER, run
 from benchmarks.isolation import in_subprocess, peak_megabytes
 from benchmarks.measure import print_table
 from spherecover.report import write_report
+
+LOG = "steps.tsv"
+MOST_ROWS = {"xlsx": 100_000}  # writing the input alone would take minutes
 
 
 def arrays(rows, features=32, classes=10, labeled=0.01, distinct=1.0):
@@ -121,9 +125,7 @@ def files(form, rows):
         y.to_frame().write_parquet("labels.parquet")
         labels = ["labels.parquet"]
     else:
-        {"csv": table.write_csv, "parquet": table.write_parquet, "xlsx": table.write_excel}[form](
-            path
-        )
+        getattr(table, f"write_{form.replace('xlsx', 'excel')}")(path)
     source = [path, "--target", "kind", *(f"--labels={file}" for file in labels)]
     output = ["-o", f"out.{'parquet' if labels else form}"]
     yield "read_table", lambda: spherecover.read_table(path, "kind", labels=labels)
@@ -162,34 +164,31 @@ CASES = {
 
 
 def measure(case, rows, folder):
-    """Return each step's seconds and peak megabytes. A small run first loads the kernels."""
-    results = {}
-    with chdir(folder):
+    """Log each step's seconds and peak megabytes. A small run first loads the kernels."""
+    with chdir(folder), open(LOG, "w", buffering=1) as log:
         for _, step in CASES[case](100):
             if callable(step):
                 step()
         for name, step in CASES[case](rows):
+            log.write(f"{name}\t")
+            log.flush()
             peak_megabytes()
             start = time.perf_counter()
             if callable(step):
                 step()
-                results[name] = time.perf_counter() - start, peak_megabytes()
+                seconds, megabytes = time.perf_counter() - start, peak_megabytes()
             else:
-                results[name] = run(*SPHERECOVER, *step)[:2]
-    return results
+                seconds, megabytes = run(*SPHERECOVER, *step)[:2]
+            log.write(f"{seconds:.{2 if seconds < 10 else 0}f} ({megabytes:,.0f})\n")
 
 
-def table_rows(case, sizes, timeout):
-    columns = []
-    for rows in sizes:
-        with TemporaryDirectory() as folder:
-            try:
-                columns.append(in_subprocess(measure, case, rows, folder, timeout=timeout))
-            except TimeoutError:
-                columns.append({"stopped": (timeout, np.nan)})
-    for step in dict.fromkeys(step for column in columns for step in column):
-        cells = (column.get(step) for column in columns)
-        yield step, *(cell and f"{cell[0]:.3f} s, {cell[1]:,.0f} MB" for cell in cells)
+def cells(case, rows, timeout):
+    """Map each step that began to its figures."""
+    with TemporaryDirectory() as folder:
+        with suppress(TimeoutError):
+            in_subprocess(measure, case, rows, folder, timeout=timeout)
+        lines = (line.split("\t") for line in Path(folder, LOG).read_text().splitlines())
+        return {step: figures or "stopped" for step, figures in lines}
 
 
 if __name__ == "__main__":
@@ -198,6 +197,8 @@ if __name__ == "__main__":
     parser.add_argument("--cases", choices=CASES, nargs="+", default=CASES)
     parser.add_argument("--timeout", type=float, help="seconds, after which a case is stopped")
     options = parser.parse_args()
-    header = ["Step", *(f"{rows:,} rows" for rows in options.rows)]
     for case in options.cases:
-        print_table(case, header, table_rows(case, options.rows, options.timeout))
+        sizes = [min(rows, MOST_ROWS.get(case, rows)) for rows in options.rows]
+        columns = [cells(case, rows, options.timeout) for rows in sizes]
+        table = [(step, *(column.get(step) for column in columns)) for step in columns[0]]
+        print_table(case, ["Step", *(f"{rows:,} rows" for rows in sizes)], table)
