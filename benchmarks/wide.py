@@ -1,7 +1,7 @@
 """Every public function and command, over sizes, shapes and kinds of input.
 
-Each case runs in a process of its own. A cell gives seconds and, in brackets, the peak megabytes with
-the data in it. Pick a part with ``python -m benchmarks.wide --rows 10000 --cases sparse csv``.
+Each case runs in a process of its own. A cell gives seconds and, in brackets, the peak megabytes
+with the data in it. Pick a part with ``python -m benchmarks.wide --rows 10000 --cases sparse csv``.
 """
 
 import argparse
@@ -165,7 +165,7 @@ CASES = {
 
 def measure(case, rows, folder):
     """Log each step's seconds and peak megabytes. A small run first loads the kernels."""
-    with chdir(folder), open(LOG, "w", buffering=1) as log:
+    with chdir(folder), Path(LOG).open("w", buffering=1) as log:
         for _, step in CASES[case](100):
             if callable(step):
                 step()

@@ -6,8 +6,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spherecover import InputError
-from spherecover.estimators import base, blocks
+from spherecover.estimators import fitted_rows
 from spherecover.estimators.answers import Decisions
+from spherecover.kernels import blocks
 
 from estimators.common import assert_same_decisions, blobs, column, each_estimator, parcels
 
@@ -125,9 +126,9 @@ def test_a_table_filled_in_blocks_finds_its_probabilities_again(make, monkeypatc
     X[np.isnan(y).argmax()] = np.nan
     whole = make().fit(X, y)
     monkeypatch.setattr(blocks, "_WORK_A_CELL", 1e8)
-    monkeypatch.setattr(base, "_KEPT_CELLS", 0)
+    monkeypatch.setattr(fitted_rows, "_KEPT_CELLS", 0)
     model = make().fit(X, y)
-    assert model._table.probabilities is None
+    assert model._table._kept is None
     assert_same_decisions(model.decisions_, whole.decisions_, 1e-6)
     assert_allclose(model.label_distributions_, whole.label_distributions_, atol=1e-6)
 

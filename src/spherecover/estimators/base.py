@@ -1,8 +1,7 @@
 """What the three classifiers share: the input boundary and every public method."""
 
 import os
-from dataclasses import dataclass, field
-from typing import Any, Self, cast, get_type_hints
+from typing import Any, Self, get_type_hints
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,33 +13,19 @@ from spherecover.columns.scaling import apply_scaling
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Decisions, Explanation, HeldOut, Suspects, find_suspects
 from spherecover.estimators.archive import Archive, write_archive
-from spherecover.estimators.blocks import gather
 from spherecover.estimators.boundary import (
-    GIVEN,
+    VERDICT,
     Boundary,
     as_positions,
     check_lengths,
     doubt_empty,
     empty_rows,
+    verdicts,
 )
+from spherecover.estimators.fitted_rows import FittedRows
 from spherecover.estimators.labels import encode_labels, match_labels
 from spherecover.estimators.method import Method
 from spherecover.learning.covers import Covers
-
-_KEPT_CELLS = 2**24  # more probabilities than this are found again, if they are asked for
-_VERDICT = np.intp, float, np.int8  # a row's class, confidence and status
-
-
-@dataclass
-class _FittedRows:
-    """What belongs to the rows of X. It is not saved."""
-
-    rows: np.ndarray
-    codes: np.ndarray
-    empty: np.ndarray
-    decisions: Decisions = field(init=False)
-    probabilities: np.ndarray | None = None
-    held_out: HeldOut | None = None
 
 
 class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
@@ -84,9 +69,8 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
             del matrix
             self.classes_ = classes
             self._fit(rows, codes)
-            boundary, table = Boundary(schema, scaling, classes), _FittedRows(rows, codes, empty)
-            verdicts = self._fill_in(table, keep=len(rows) * len(classes) <= _KEPT_CELLS)
-        table.decisions, self._table = boundary.decisions(*verdicts), table
+            boundary = Boundary(schema, scaling, classes)
+            self._table = FittedRows(rows, codes, empty, boundary, self._fill)
         self._adopt(boundary)
         return self
 
@@ -109,10 +93,10 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
 
         def answer(rows: np.ndarray, empty: np.ndarray) -> list[np.ndarray]:
             probabilities, status = self._decide(rows)
-            return _verdicts(doubt_empty(probabilities, empty), status)
+            return verdicts(doubt_empty(probabilities, empty), status)
 
         with self._running():
-            return self._fitted().decisions(*self._fitted().in_blocks(X, answer, *_VERDICT))
+            return self._fitted().decisions(*self._fitted().in_blocks(X, answer, *VERDICT))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy of ``predict`` on the rows that have a label."""
@@ -188,11 +172,8 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
     @property
     def label_distributions_(self) -> np.ndarray:
         """The fitted rows' class probabilities, of shape (n_rows, n_classes)."""
-        table = self._fitted_rows()
-        if table.probabilities is None:
-            with self._running():
-                self._fill_in(table, keep=True)
-        return cast(np.ndarray, table.probabilities)
+        with self._running():
+            return self._fitted_rows().probabilities(self._fill)
 
     @property
     def decisions_(self) -> Decisions:
@@ -214,26 +195,6 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
     def suspects_(self) -> Suspects:
         """Given labels that the rest of the data contradicts. They are listed, never changed."""
         return find_suspects(self.held_out_, self.classes_)
-
-    def _fill_in(self, table: _FittedRows, keep: bool) -> list[np.ndarray]:
-        """Return the verdicts on the fitted rows. With ``keep``, store their probabilities."""
-        (n_rows, width), classes = table.rows.shape, np.arange(len(self.classes_))
-        kept = np.empty((n_rows, len(classes))) if keep else None
-
-        def answer(block: slice) -> list[np.ndarray]:
-            codes = table.codes[block]
-            probabilities = (codes[:, None] == classes).astype(float)
-            status, blank = np.full(len(codes), GIVEN), np.flatnonzero(codes < 0)
-            if len(positions := block.start + blank):
-                filled, status[blank] = self._fill(table.rows[positions], positions)
-                probabilities[blank] = doubt_empty(filled, table.empty[positions])
-            if kept is not None:
-                kept[block] = probabilities
-            return _verdicts(probabilities, status)
-
-        verdicts = gather(answer, _VERDICT, (n_rows, width + len(classes)), "Filling in")
-        table.probabilities = kept
-        return verdicts
 
     def _predicted_codes(self, X: Any) -> np.ndarray:
         with self._running():
@@ -258,7 +219,7 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
         self._restore(n_features)
         return self
 
-    def _fitted_rows(self) -> _FittedRows:
+    def _fitted_rows(self) -> FittedRows:
         self._fitted()
         if not hasattr(self, "_table"):
             raise NotFittedError("A model file does not keep the answers for the fitted rows.")
@@ -277,8 +238,3 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
         accepts = tags.input_tags
         accepts.allow_nan = accepts.sparse = accepts.string = accepts.categorical = True
         return tags
-
-
-def _verdicts(probabilities: np.ndarray, status: np.ndarray) -> list[np.ndarray]:
-    codes = probabilities.argmax(axis=1)
-    return [codes, probabilities[np.arange(len(codes)), codes], status]

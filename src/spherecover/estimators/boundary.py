@@ -14,11 +14,12 @@ from spherecover.columns.schema import Schema, encode
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Decisions, Evidence, Explanation
 from spherecover.estimators.archive import check_array
-from spherecover.estimators.blocks import gather
+from spherecover.kernels.blocks import gather
 from spherecover.learning.covers import STATUSES
 from spherecover.limits import MAX_CLASSES
 
 GIVEN = len(STATUSES)
+VERDICT = np.intp, float, np.int8  # the dtypes of what ``verdicts`` returns
 _STATUS_NAMES = np.array([*STATUSES, "given"])
 
 
@@ -128,6 +129,12 @@ def as_positions(rows: Any, count: int, name: str) -> np.ndarray:
             f"not {reprlib.repr(rows)}."
         )
     return picked.astype(np.intp).ravel()
+
+
+def verdicts(probabilities: np.ndarray, status: np.ndarray) -> list[np.ndarray]:
+    """Each row's likeliest class, its probability, and its status."""
+    codes = probabilities.argmax(axis=1)
+    return [codes, probabilities[np.arange(len(codes)), codes], status]
 
 
 def empty_rows(matrix: np.ndarray) -> np.ndarray:

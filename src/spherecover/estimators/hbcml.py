@@ -7,8 +7,8 @@ import numpy as np
 
 from spherecover.estimators.answers import Evidence, Part
 from spherecover.estimators.archive import check_array
-from spherecover.estimators.blocks import gather
 from spherecover.estimators.spherical import SphericalClassifier
+from spherecover.kernels.blocks import gather
 from spherecover.learning.chain import Chains, follow_alone, follow_chains, index_rows
 from spherecover.learning.covers import COVERED, Covers, locate
 from spherecover.learning.grades import class_depths, favor_chains, grade

@@ -12,7 +12,7 @@ from spherecover.columns.schema import Schema, learn_and_encode
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Evidence, Part
 from spherecover.estimators.base import BaseCoverClassifier
-from spherecover.estimators.blocks import gather
+from spherecover.kernels.blocks import gather
 from spherecover.kernels.neighbors import LARGEST, nearest_neighbors
 from spherecover.kernels.threads import map_threads
 from spherecover.learning.covers import Covers, build_covers, index_covers

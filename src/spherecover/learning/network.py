@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spherecover.kernels.neighbors import nearest_neighbors
-from spherecover.kernels.units import vote
+from spherecover.kernels.units import strength, vote
 from spherecover.learning.calibration import fit_weights, probabilities_of, shrink_far
 from spherecover.learning.vote import Vote
 
@@ -27,8 +27,7 @@ def listen(fitted: Vote, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     Where even that unit fires faintly, as narrow ones do, the scores are turned up to match.
     """
     scores, distances = vote(points, fitted.units, fitted.bandwidth, fitted.weights)
-    t = np.minimum(distances / fitted.bandwidth, 60)
-    scores /= np.minimum((1 + t) * np.exp(-t) / FAINT, 1)[:, None]
+    scores /= np.minimum(strength(distances, fitted.bandwidth) / FAINT, 1)[:, None]
     return scores, distances
 
 

@@ -4,8 +4,11 @@ Rows are sorted lexicographically and then shuffled, so that neither the order i
 nor their units decide an answer.
 """
 
+from functools import partial
+
 import numpy as np
 
+from spherecover.kernels.blocks import map_rows
 from spherecover.kernels.sorting import sort_rows
 
 TIE = 1e-9
@@ -50,9 +53,9 @@ def arrange(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Order the labelled rows, then the distinct others. Also return each row's place in that."""
     given, blank = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
-    features = feature_order(rows)
-    given = given[canonical_order(rows[given].take(features, axis=1), codes[given], random_state)]
-    distinct, among = distinct_rows(rows[blank].take(features, axis=1), None, random_state)
+    keys = partial(np.take, indices=feature_order(rows), axis=1)
+    given = given[canonical_order(map_rows(keys, rows, given), codes[given], random_state)]
+    distinct, among = distinct_rows(map_rows(keys, rows, blank), None, random_state)
     places = np.empty(len(rows), np.intp)
     places[given], places[blank] = np.arange(len(given)), len(given) + among
     return np.append(given, blank[distinct]), places

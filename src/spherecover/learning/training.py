@@ -6,10 +6,12 @@
    that new rows need nothing else.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from spherecover.kernels.blocks import map_rows
 from spherecover.kernels.product import multiply
 from spherecover.kernels.threads import map_threads
 from spherecover.learning.calibration import probabilities_of
@@ -77,7 +79,8 @@ def train(table: np.ndarray, table_codes: np.ndarray, random_state: int) -> Trai
 
     testimony = hear_witnesses(rows, points, codes, fit.vote)
     weights, *tested = weigh_witnesses(rows, codes, recipe, testimony.cut)
-    lenders = find_lenders(points, n_labeled, multiply(table[beyond], transform))
+    embed = partial(multiply, matrix=transform)
+    lenders = find_lenders(points, n_labeled, map_rows(embed, table, beyond))
     filling = Filling(*testimony.weighed(weights), lenders[places], reach)
 
     probabilities = fill(filling, points, learned)

@@ -47,7 +47,7 @@ def biggest_covers(points: np.ndarray, codes: np.ndarray) -> Covers:
     by_size = np.argsort(-covers.sizes, kind="stable")
     firsts = np.unique(covers.labels[by_size], return_index=True)[1]
     kept = np.append(by_size[firsts], np.delete(by_size, firsts))[:MOST_COVERS]
-    return Covers(*(field[kept] for field in covers))
+    return covers.take(kept)
 
 
 def fit_vote(points: np.ndarray, targets: np.ndarray, recipe: Recipe) -> Fit:

@@ -30,3 +30,15 @@ def gather(
 
     run_blocks(task, n_rows, _WORK_A_CELL * width, title)
     return results
+
+
+def map_rows(
+    function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, positions: np.ndarray
+) -> np.ndarray:
+    """Return ``function(rows[positions])``, of that shape and dtype, with no second whole copy."""
+
+    def answer(block: slice) -> list[np.ndarray]:
+        return [function(rows[positions[block]])]
+
+    shape = len(positions), rows.shape[1]
+    return gather(answer, [(rows.dtype, rows.shape[1:])], shape, "Arranging rows")[0]
