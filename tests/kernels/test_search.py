@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from spherecover import InputError, nearest_neighbors
 from spherecover.kernels import neighbors, scan, search, sweep, threads
-from spherecover.kernels.panels import pack
+from spherecover.kernels.panels import pack, without_radii
 from spherecover.kernels.scan import scan_gaps
 from spherecover.kernels.search import enclose, nearest
 
@@ -137,6 +137,20 @@ def test_radii_limits_and_friends(kind):
     assert_array_equal(found_gaps, expected)
     assert_array_equal(found, np.where(expected < np.inf, gaps.argsort(axis=1)[:, :4], -1))
     assert 0 < (found < 0).mean() < 1
+
+
+@pytest.mark.parametrize("count", [30_000, 300_000])  # several shelves, and two aisles
+def test_skipping_whole_shelves_loses_no_row(count):
+    rows, points = oracles.sample("normal", count, 2), oracles.sample("normal", 20, 2, 1)
+    radii = np.zeros(count)
+    radii[:3] = 1, 1.5, 2  # these balls reach points that are far from their shelves
+    panels, apart = pack(rows, radii=radii), oracles.distances(points, rows)
+    for balls, gaps in [(panels, apart - radii), (without_radii(panels), apart)]:
+        expected = np.sort(np.partition(gaps, 40)[:, :40])
+        assert_array_equal(nearest(balls, points, 40)[0], expected)
+        assert_array_equal([nearest(balls, point[None], 40)[0][0] for point in points], expected)
+    sizes = [enclose(pack(rows), point[None], np.array([0.8])).sizes[0] for point in points[:3]]
+    assert_array_equal(sizes, (apart[:3] <= 0.8).sum(axis=1))
 
 
 @pytest.mark.parametrize("kind", oracles.KINDS)

@@ -28,9 +28,9 @@ def new_state(queries: int, k: int) -> np.ndarray:
 
 
 @vector_code(types.int64)
-def boxes_in_reach(code: Code, sums: Array, state: Array, q: Any, spans: Array, shelf: Any) -> Any:
-    """One bit for each box of the shelf that may hold a row within reach."""
-    distance = spans.load(shelf) + state.item(q, REACH)
+def boxes_in_reach(code: Code, sums: Array, state: Array, q: Any, spans: Array, which: Any) -> Any:
+    """One bit for each box of a set that may hold a row within reach."""
+    distance = spans.load(which) + state.item(q, REACH)
     return sums.load(q).mask("<=", distance.multiply_add(distance, state.item(q, ERROR)))
 
 

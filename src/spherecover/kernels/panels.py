@@ -9,6 +9,7 @@ from spherecover.kernels import bounds
 from spherecover.kernels.compiling import as_rows, kernel
 from spherecover.kernels.simd import LANES, Array, Code, aligned, vector_code
 from spherecover.kernels.threads import run_blocks
+from spherecover.kernels.tile import as_panels
 from spherecover.kernels.tree import Tree, grow_tree
 
 # One large ball spoils a panel's bound in every direction, so the tree parts balls by size too.
@@ -16,8 +17,15 @@ _RADIUS_WEIGHT = 5
 _EXTENT = 2.0**30  # of the scaled rows: their squares are far from both ends of float32
 
 
+class Boxes(NamedTuple):
+    """Bounding boxes, 64 to a set, laid out for the tile."""
+
+    corners: np.ndarray  # (sets, d, 2, LANES): each one's low and high corner
+    spans: np.ndarray  # (sets, LANES): the greatest span in each, or NaN past the end
+
+
 class Packed(NamedTuple):
-    """What the sweep reads. 64 rows make a panel, and the boxes of 64 panels make a shelf.
+    """What the sweep reads. 64 rows make a panel, 64 panels a shelf, and 64 shelves an aisle.
 
     It holds ``x = (row - origin) * scale``, which keeps the digits that tell rows apart and is far
     from overflow and underflow.
@@ -29,8 +37,8 @@ class Packed(NamedTuple):
     spans: np.ndarray  # (panels, LANES): the radii, scaled and stretched
     labels: np.ndarray  # (panels, LANES)
     positions: np.ndarray  # (panels, LANES): the row in each lane
-    boxes: np.ndarray  # (shelves, d, 2, LANES): each panel's low and high corner
-    box_spans: np.ndarray  # (shelves, LANES): each panel's greatest span, or NaN past the end
+    panel_boxes: Boxes  # a set for each shelf
+    shelf_boxes: Boxes  # a set for each aisle
     slack: float
 
 
@@ -66,26 +74,51 @@ def pack(
     slack = bounds.slack(features)
     spans = (radii[positions] * (scale * (1 + slack))).astype(np.float32)
     values = aligned(len(positions), features + 1)
-    boxes = aligned(-(-len(positions) // LANES), features, 2)
-    boxes[-1] = 0
-    box_spans = np.full((len(boxes), LANES), np.nan, np.float32)
-    box_spans.ravel()[: len(spans)] = spans.max(axis=1)
+    corners = aligned(-(-len(positions) // LANES), features, 2)
+    corners[-1] = 0
 
     def fill(block: slice) -> None:
-        _fill(rows, positions, origin, scale, block.start, block.stop, values, boxes)
+        _fill(rows, positions, origin, scale, block.start, block.stop, values, corners)
 
     run_blocks(fill, len(positions), LANES * features * 100, "Packing rows")
     values[-1, -1, (count - 1) % LANES + 1 :] = np.nan
+    panel_boxes = Boxes(corners, _greatest_spans(spans))
     packed = Packed(
-        origin, scale, values, spans, labels[positions], positions, boxes, box_spans, slack
+        origin,
+        scale,
+        values,
+        spans,
+        labels[positions],
+        positions,
+        panel_boxes,
+        _around(panel_boxes),
+        slack,
     )
     return Panels(rows, radii, tree, packed)
+
+
+def _around(boxes: Boxes) -> Boxes:
+    """Return a box around each set of boxes."""
+    sets, features = boxes.corners.shape[:2]
+    corners = np.dstack([boxes.corners[:, :, 0].min(axis=2), boxes.corners[:, :, 1].max(axis=2)])
+    laid_out = as_panels(corners.reshape(sets, 2 * features))
+    return Boxes(laid_out.reshape(len(laid_out), features, 2, LANES), _greatest_spans(boxes.spans))
+
+
+def _greatest_spans(spans: np.ndarray) -> np.ndarray:
+    greatest = np.full((-(-len(spans) // LANES), LANES), np.nan, np.float32)
+    greatest.ravel()[: len(spans)] = np.fmax.reduce(spans, axis=1)  # which passes over NaN
+    return greatest
 
 
 def without_radii(panels: Panels) -> Panels:
     """Return the centres of packed balls."""
     packed = panels.packed
-    packed = packed._replace(spans=0 * packed.spans, box_spans=0 * packed.box_spans)
+    packed = packed._replace(
+        spans=0 * packed.spans,
+        panel_boxes=packed.panel_boxes._replace(spans=0 * packed.panel_boxes.spans),
+        shelf_boxes=packed.shelf_boxes._replace(spans=0 * packed.shelf_boxes.spans),
+    )
     return panels._replace(radii=0 * panels.radii, packed=packed)
 
 

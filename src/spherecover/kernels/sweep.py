@@ -2,8 +2,8 @@
 
 A row's *gap* is its distance from the query less its radius. Each query has a *reach*: no row with
 a greater gap matters to it. The reach starts at the caller's limit and, in a search for the k
-nearest, falls to the k-th least gap seen. A panel whose box is out of reach is skipped. All of this
-allows for rounding (``bounds``), so the shortlist holds every row of the exact answer.
+nearest, falls to the k-th least gap seen. A shelf or a panel whose box is out of reach is skipped.
+All of this allows for rounding (``bounds``), so the shortlist holds every row of the exact answer.
 """
 
 from collections.abc import Iterator
@@ -13,12 +13,13 @@ import numpy as np
 
 from spherecover.kernels import bounds
 from spherecover.kernels.compiling import kernel, subroutine
-from spherecover.kernels.panels import Packed, Panels
+from spherecover.kernels.panels import Boxes, Packed, Panels
 from spherecover.kernels.simd import LANES, aligned, count_bits, lowest_bit
 from spherecover.kernels.tile import GROUP, products, squared_box_distances
 
 FEATURE_BLOCK = 96  # so many features of a panel stay in the first-level cache
 SHORTLIST = 1 << 14  # the usual room for pairs between two settlements
+_FEW_SHELVES = 4  # up to here, their boxes cost more to measure than they save
 _HUGE = 1e32  # a query with a greater squared norm could overflow, so it shortlists every row
 
 
@@ -37,6 +38,7 @@ class _Block(NamedTuple):
     points: np.ndarray  # moved and scaled like the rows, and then a 1 that picks up |x|²
     sums: np.ndarray  # the tile's result for the current panel
     box_sums: np.ndarray  # and for the boxes of the current shelf
+    shelf_sums: np.ndarray  # and for those of the current aisle
     state: np.ndarray  # see ``bounds``
     wanted: np.ndarray  # one bit for each box of the shelf that is within reach
     pairs: np.ndarray  # the shortlist, one entry a pair
@@ -54,16 +56,17 @@ def shortlists(panels: Panels, queries: Queries, k: int) -> Iterator[tuple[slice
     """Yield runs of queries, each with its (query, row) pairs. With k = 0 only limits count."""
     count, features = queries.points.shape
     size, room, start = block_size(panels), SHORTLIST, 0
-    sums = aligned(2, size)
     points = np.empty((size, features + 1), np.float32)
-    per_query = points, sums[0], sums[1], bounds.new_state(size, k), np.empty(size, np.int64)
+    sums, box_sums, shelf_sums = aligned(3, size)
+    state, wanted = bounds.new_state(size, k), np.empty(size, np.int64)
     while start < count:
-        block = _Block(*per_query, np.empty((room, 2), np.int32), np.empty(room, np.float32))
+        pairs, pair_sums = np.empty((room, 2), np.int32), np.empty(room, np.float32)
+        block = _Block(points, sums, box_sums, shelf_sums, state, wanted, pairs, pair_sums)
         done, listed = _sweep(panels.packed, queries, block, k, start, size)
         if done > start:
             # Settling sorts by insertion, so a long list should come to it nearly in order.
-            order = block.pair_sums[:listed].argsort() if k > LANES else slice(listed)
-            yield slice(start, done), block.pairs[order]
+            order = pair_sums[:listed].argsort() if k > LANES else slice(listed)
+            yield slice(start, done), pairs[order]
         elif room < 16 * SHORTLIST or size == GROUP:  # not even one block's pairs had room
             room *= 4
         else:
@@ -76,17 +79,28 @@ def _sweep(
     packed: Packed, queries: Queries, block: _Block, k: int, start: int, size: int
 ) -> tuple[int, int]:
     """Sweep blocks of queries from ``start`` on. Return how far it got, and the number of pairs."""
-    count, shelves, listed = len(queries.points), 1, 0
-    while shelves < len(packed.boxes):
-        shelves *= 2
+    count, shelves, listed, turns = len(queries.points), len(packed.panel_boxes.spans), 0, 1
+    while turns < shelves:
+        turns *= 2
     while start < count and 2 * listed < len(block.pairs):  # or a block would hardly fit
         points, friends = block.points[: min(size, count - start)], queries.friends[start:]
         home, settled = queries.homes[start + len(points) // 2], listed
         _begin(packed, queries, start, points, block.state)
         # Counting with exclusive-or spreads outwards from home, subtree by subtree.
-        for outer in range(shelves):
+        aisle = -1
+        for outer in range(turns):
             shelf = outer ^ (home // LANES)
-            near = _near_boxes(packed, shelf, points, block) if shelf < len(packed.boxes) else 0
+            if shelf >= shelves:
+                continue
+            if shelves > _FEW_SHELVES:
+                if aisle != shelf // LANES:
+                    aisle = shelf // LANES
+                    _measure(packed.shelf_boxes, aisle, points, block.shelf_sums)
+                near = _want(packed.shelf_boxes, aisle, len(points), block.shelf_sums, block)
+                if not near >> shelf % LANES & 1:
+                    continue
+            _measure(packed.panel_boxes, shelf, points, block.box_sums)
+            near = _want(packed.panel_boxes, shelf, len(points), block.box_sums, block)
             for inner in range(LANES if near else 0):
                 box = inner ^ (home % LANES)
                 if near >> box & 1:
@@ -123,17 +137,19 @@ def _begin(
 
 
 @subroutine
-def _near_boxes(packed: Packed, shelf: int, points: np.ndarray, block: _Block) -> int:
-    """Measure a shelf of 64 boxes, and return the bits of those that some query wants."""
-    features, near = points.shape[1] - 1, 0
+def _measure(boxes: Boxes, which: int, points: np.ndarray, sums: np.ndarray) -> None:
+    """Find the squared distances from the points to one set of boxes."""
+    features = points.shape[1] - 1
     for first in range(0, len(points), GROUP):
-        squared_box_distances(
-            block.box_sums, points, first, packed.boxes, shelf, 0, features, False
-        )
-    for q in range(len(points)):
-        block.wanted[q] = bounds.boxes_in_reach(
-            block.box_sums, block.state, q, packed.box_spans, shelf
-        )
+        squared_box_distances(sums, points, first, boxes.corners, which, 0, features, False)
+
+
+@subroutine
+def _want(boxes: Boxes, which: int, count: int, sums: np.ndarray, block: _Block) -> int:
+    """Note the measured boxes that each query wants. Return the bits of those that any does."""
+    near = 0
+    for q in range(count):
+        block.wanted[q] = bounds.boxes_in_reach(sums, block.state, q, boxes.spans, which)
         near |= block.wanted[q]
     return near
 
@@ -149,9 +165,9 @@ def _visit(
     listed: int,
 ) -> int:
     """List a panel's rows that are in reach. Return the number of pairs, or -1 if room ran out."""
-    _, sums, box_sums, state, wanted, pairs, pair_sums = block
-    values, spans, labels, box_spans = packed.values, packed.spans, packed.labels, packed.box_spans
-    slack = packed.slack
+    _, sums, box_sums, _, state, wanted, pairs, pair_sums = block
+    values, spans, labels = packed.values, packed.spans, packed.labels
+    box_spans, slack = packed.panel_boxes.spans, packed.slack
     shelf, box = panel // LANES, panel % LANES
     for low in range(0, points.shape[1], FEATURE_BLOCK):
         high = min(low + FEATURE_BLOCK, points.shape[1])
