@@ -1,5 +1,9 @@
-"""Exact search against its peers, index building included, and the approximate graph."""
+"""Exact search against its peers, index building included; the approximate graph; the vote.
 
+``make bench-search ARGS="few_queries votes"`` runs only those parts.
+"""
+
+from functools import partial
 from unittest.mock import patch
 
 import faiss
@@ -9,9 +13,10 @@ from sklearn.neighbors import NearestNeighbors
 from sklearnex.neighbors import NearestNeighbors as IntelexNeighbors
 
 from benchmarks.datasets import SPEED_TABLES, clustered, fashion_pixels, speed_table
-from benchmarks.measure import best_time, geometric_mean, print_table
+from benchmarks.measure import asked_parts, best_time, geometric_mean, print_table
 from spherecover import nearest_neighbors
 from spherecover.kernels import graph
+from spherecover.kernels.units import vote
 
 
 def with_faiss(X, queries, k):
@@ -34,6 +39,7 @@ PEERS = {
     "KD-tree": lambda X, queries, k: KDTree(X).query(queries, k, workers=-1),
 }
 TOO_WIDE_FOR_A_TREE = 100
+HEADER = ["Table", "Rows × queries × features", "k", *PEERS, "spherecover", "Lead"]
 
 
 def compare(name, X, queries, k):
@@ -58,9 +64,19 @@ def search():
     mean = geometric_mean(row[-1] for row in rows)
     pixels, test_pixels, _, _ = fashion_pixels()
     rows += [compare("pixels", pixels, test_pixels[:2000], k) for k in (1, 10)]
-    header = ["Table", "Rows × queries × features", "k", *PEERS, "spherecover", "Lead"]
-    print_table("Exact search, seconds", header, rows)
+    print_table("Exact search, seconds", HEADER, rows)
     print(f"\nLead over the fastest peer, geometric mean without the pixels: {mean:.2f}")
+
+
+def few_queries():
+    tables = {name: speed_table(name)[:2] for name in ("letter", "fashion50")}
+    tables["pixels"] = fashion_pixels()[:2]
+    rows = [
+        compare(name, X, queries[:count], 10)
+        for name, (X, queries) in tables.items()
+        for count in (1, 10, 100)
+    ]
+    print_table("Exact search for a few queries, seconds", HEADER, rows)
 
 
 def both_graphs(name, X):
@@ -83,6 +99,21 @@ def graphs():
     print_table("The 10-neighbour graph, seconds", header, rows)
 
 
+def votes():
+    """The vote's multiply-adds beside NumPy's float32 product, which does nothing else."""
+    normal = partial(np.random.default_rng(0).standard_normal, dtype=np.float32)
+    square, X = normal((3000, 3000)), normal((100_000, 32))
+    blas, rows = 2 * len(square) ** 3 / best_time(lambda: square @ square)[0] / 1e9, []
+    for units in (1000, 4000):
+        for classes in (2, 10, 100, 500):
+            run = partial(vote, X, X[:units], 4.0, normal((units, classes)))
+            seconds = best_time(run, 2)[0]
+            rate = 2 * len(X) * units * (X.shape[1] + classes) / seconds / 1e9
+            rows.append([f"{units:,}", classes, seconds, rate, rate / blas])
+    header = ["Units", "Classes", "Seconds", "GFLOP/s", "÷ NumPy's product"]
+    print_table("The vote on 100,000 rows of 32 features", header, rows)
+
+
 if __name__ == "__main__":
-    search()
-    graphs()
+    for part in asked_parts(search, few_queries, graphs, votes):
+        part()
