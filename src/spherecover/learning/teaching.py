@@ -1,7 +1,7 @@
 """Teach the network the filled labels, so that new rows need neither the graph nor its rows.
 
 Many filled rows draw finer borders than a vote on covers can follow. The units are then k-means
-centres, which lie evenly among the rows. Wide units, weighted by ridge regression, suit classes
+centres, which lie evenly among each class. Wide units, weighted by ridge regression, suit classes
 that overlap. Narrow ones, which each speak for their own rows, suit many tight clusters. Rows that
 neither vote was taught choose between the two.
 """
@@ -41,9 +41,9 @@ def _cluster_votes(
     points: np.ndarray, targets: np.ndarray, n_labeled: int, recipe: Recipe
 ) -> list[Vote]:
     taught, usual = min(n_labeled + TAUGHT_ROWS, len(points)), bandwidth_of(points)
-    count = max(min(recipe.units(taught), MOST_UNITS), 2 * targets.shape[1])
-    sample = head_of(targets.argmax(axis=1), max(taught, CLUSTERED_CELLS // points.shape[1]))
-    units = k_means(points[sample], count, rounds=4).astype(np.float32)  # each class starts one
+    codes = targets.argmax(axis=1)
+    sample = head_of(codes, max(taught, CLUSTERED_CELLS // points.shape[1]))
+    units = _centers(points[sample], codes[sample], min(recipe.units(taught), MOST_UNITS))
 
     equations = normal_equations(units, WIDE * usual, points[:taught], targets[:taught])
     wide, _ = fit_on_units(units, WIDE * usual, equations, recipe.penalty)
@@ -54,3 +54,13 @@ def _cluster_votes(
     narrow = Vote(units, NARROW * usual, recipe.penalty, means.astype(np.float32))
     typical = np.ptp(listen(narrow, points[-TESTED_ROWS:])[0], axis=1).mean() or 1
     return [wide, narrow._replace(weights=narrow.weights / typical)]
+
+
+def _centers(points: np.ndarray, codes: np.ndarray, count: int) -> np.ndarray:
+    """About ``count`` k-means centres. Each class has its share of them, and at least two."""
+    classes = (points[codes == code] for code in np.unique(codes))
+    centers = [
+        k_means(own, min(max(count * len(own) // len(points), 2), len(own)), rounds=4)
+        for own in classes
+    ]
+    return np.vstack(centers, dtype=np.float32)
