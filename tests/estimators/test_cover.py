@@ -140,9 +140,10 @@ def test_bad_class_weights_are_named(weights):
 def test_the_order_of_columns_and_of_class_names_changes_nothing():
     X, y = blobs(400, blank=0.9)
     X = np.c_[X, np.arange(400) % 2, np.arange(400) < 200]  # two features of the same range
-    expected = CoverClassifier().fit(X, y).label_distributions_
-    actual = CoverClassifier().fit(X[:, ::-1], 2 - y).label_distributions_[:, ::-1]
-    np.testing.assert_allclose(actual, expected, atol=5e-3)
+    first, second = CoverClassifier().fit(X, y), CoverClassifier().fit(X[:, ::-1], 2 - y)
+    actual = second.label_distributions_[:, ::-1]
+    np.testing.assert_allclose(actual, first.label_distributions_, atol=5e-3)
+    np.testing.assert_array_equal(second.decisions_.status, first.decisions_.status)
 
 
 def test_changing_a_parameter_does_not_change_a_fitted_model():

@@ -69,15 +69,19 @@ def build_covers(
     sphere: float | None = None,
     radius: str = "midpoint",
     recenter: bool = True,
-    random_state: int = 0,
+    random_state: int | None = 0,
 ) -> Covers:
     """Cover labelled points, which lie on a sphere of that radius or, with None, in flat space.
+
+    Rows are taken in ``canonical_order`` or, with no ``random_state``, as they come.
 
     A cover depends on its starting row alone. So a block of them grows at once, and those whose
     row is still uncovered are then kept in order: the result is that of taking rows one by one.
     """
-    order = canonical_order(points, labels, random_state)
-    points, labels = points[order].astype(np.float64, copy=False), labels[order]
+    if random_state is not None:
+        order = canonical_order(points, labels, random_state)
+        points, labels = points[order], labels[order]
+    points = points.astype(np.float64, copy=False)
     panels = pack(points, labels=labels)
     covered, uncovered = np.zeros(len(points), bool), np.arange(len(points))
     blocks, size = [], _block_size(len(points))

@@ -41,9 +41,9 @@ class Fit(NamedTuple):
 
 
 def biggest_covers(points: np.ndarray, codes: np.ndarray) -> Covers:
-    """Cover the points in flat space. The biggest of each class come first, then the biggest."""
+    """Cover points in random order. The biggest of each class come first, then the biggest."""
     sample = head_of(codes, COVERED_ROWS)
-    covers = build_covers(points[sample], codes[sample])
+    covers = build_covers(points[sample], codes[sample], random_state=None)
     by_size = np.argsort(-covers.sizes, kind="stable")
     firsts = np.unique(covers.labels[by_size], return_index=True)[1]
     kept = np.append(by_size[firsts], np.delete(by_size, firsts))[:MOST_COVERS]
