@@ -10,6 +10,7 @@ in float64, so answers are exact and the same on every CPU. ``scan`` gives the s
 packing, where one side is few. ``neighbors`` and ``graph`` build on them, and ``units`` and
 ``product`` are the tile's inexact uses.
 
-Python owns the loops over blocks, the threads and the memory (``threads``). A kernel makes one
-short pass and allocates nothing, so it compiles fast (``compiling``) and Ctrl-C is soon heard.
+Python owns the loops over blocks, the threads and the memory (``threads``, ``blocks``). A kernel
+makes one short pass and allocates nothing, so it compiles fast (``compiling``) and Ctrl-C is soon
+heard.
 """

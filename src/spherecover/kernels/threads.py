@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 
 # Work is counted in the tile's multiply-adds, of which a core does some 1e11 a second.
 WORTH_THREADS = 4e7
-WORTH_A_BAR = 5e10
+WORTH_A_BAR = 1e10  # low, since a job that nests others cannot count their work
 BRIEF_BLOCK = 3e8
 LONGEST_BLOCK = 2e9  # Ctrl-C is heard between blocks
 
