@@ -1,14 +1,13 @@
 """Large fits in memory, beside pynndescent and LabelSpreading, and what the shortcuts cost.
 
 Name parts to run only those: ``python -m benchmarks.scale million embeddings exact``.
-The fourth, ``embeddings_in_full``, waits some minutes for LabelSpreading.
+The second waits some minutes for LabelSpreading.
 """
 
 from contextlib import ExitStack
 from unittest.mock import patch
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 from sklearn.semi_supervised import LabelSpreading
 
 from benchmarks.datasets import clustered, draw_exactly, draw_labels, speed_table
@@ -38,7 +37,7 @@ def fit_clustered(rows):
     """Seconds, peak megabytes and mean accuracy. Both sizes are given the same labelled rows."""
     X, y = clustered(1_000_000, 32)
     X, y = X[:rows].copy(), y[:rows]
-    draws = [np.pad(draw_labels(y[:100_000], 100, s), (0, rows - 100_000)) for s in range(3)]
+    draws = [np.pad(draw_labels(y[:100_000], 100, s), (0, rows - 100_000)) for s in range(6)]
     peak_megabytes()
     runs = [best_time(lambda given=given: ours(X, y, given), repeats=0) for given in draws]
     seconds, accuracies = zip(*runs, strict=True)
@@ -67,35 +66,16 @@ def million():
     print_table("32 features, 1,000 labels", header, rows, ".2f")
 
 
-def spreading(rows):
-    X, y = clustered(rows, 384)
-    given = draw_labels(y, 100, 0)
-    seconds, accuracy = best_time(lambda: ours(X, y, given), repeats=1, budget=10)
-    peer = LabelSpreading(kernel="knn", n_jobs=-1)
-    peer_seconds, peer_accuracy = best_time(lambda: fill(peer, X, y, given), repeats=0)
-    return f"{rows:,}", seconds, peer_seconds, peer_seconds / seconds, accuracy, peer_accuracy
-
-
-def spreading_estimated(rows, share=20):
-    """LabelSpreading's search alone, which is linear in the queries, timed on a share of them."""
-    X, y = clustered(rows, 384)
-    seconds, accuracy = best_time(lambda: ours(X, y, draw_labels(y, 100, 0)), repeats=0)
-    search = NearestNeighbors(n_neighbors=LabelSpreading().n_neighbors, n_jobs=-1).fit(X)
-    peer_seconds = share * best_time(lambda: search.kneighbors(X[::share]), repeats=0)[0]
-    return f"{rows:,}, estimated", seconds, peer_seconds, peer_seconds / seconds, accuracy, None
-
-
-def print_spreading(*rows):
-    header = ["Rows", "Our seconds", "Its seconds", "Lead", "Our accuracy", "Its accuracy"]
-    print_table("Against LabelSpreading: 384 features, 1,000 labels", header, rows, ".2f")
-
-
 def embeddings():
-    print_spreading(spreading(50_000), spreading_estimated(200_000))
-
-
-def embeddings_in_full():
-    print_spreading(spreading(200_000))
+    X, y = clustered(200_000, 384)
+    given = draw_labels(y, 100, 0)
+    ours(X[:30_000], y[:30_000], given[:30_000])  # loads the kernels
+    peer = LabelSpreading(kernel="knn", n_jobs=-1)
+    rows = [
+        ("CoverClassifier", *best_time(lambda: ours(X, y, given), repeats=0)),
+        ("LabelSpreading, knn", *best_time(lambda: fill(peer, X, y, given), repeats=0)),
+    ]
+    print_table("200,000 × 384, 1,000 labels", ["", "Seconds", "Accuracy"], rows, ".2f")
 
 
 def exact():
@@ -121,5 +101,5 @@ def exact():
 
 
 if __name__ == "__main__":
-    for part in asked_parts(million, embeddings, embeddings_in_full, exact):
+    for part in asked_parts(million, embeddings, exact):
         part()
