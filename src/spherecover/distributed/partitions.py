@@ -11,9 +11,11 @@ from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
+from dask.delayed import delayed
 from dask.utils import natural_sort_key
 
 from spherecover.columns.frames import as_table
+from spherecover.distributed.cluster import run
 from spherecover.errors import InputError
 from spherecover.tables.header import check_width, require_column
 from spherecover.tables.table import Layout, Table
@@ -109,20 +111,15 @@ def naming(name: str) -> Iterator[None]:
 
 def split_folder(folder: Path) -> list[FilePartition]:
     """Cut a folder's files into partitions. A large file gives several, each with an output."""
-    partitions = []
-    for relative in sorted(_visible_files(folder, Path()), key=lambda p: natural_sort_key(str(p))):
-        path = folder.absolute() / relative
-        with naming(str(relative)):
-            n_rows = _scan(path).select(pl.len()).collect().item()
-            head = _scan(path).head(MEASURED_ROWS).collect()
-            check_width(head.width)
-        pieces = max(1, round(n_rows * (row_bytes(head) + _ROW_OVERHEAD) / PARTITION_BYTES))
-        length = math.ceil(n_rows / pieces)
+    files = sorted(_visible_files(folder, Path()), key=lambda path: natural_sort_key(str(path)))
+    root, partitions = folder.absolute(), []
+    sizes = run([delayed(_measure)(root, relative) for relative in files], "Opening the files")
+    for relative, (n_rows, n_bytes) in zip(files, sizes, strict=True):
+        length = math.ceil(n_rows / max(1, round(n_bytes / PARTITION_BYTES)))
         for start in range(0, n_rows, length or 1):
             name = f"{relative.stem}.from-{start:012}" if length < n_rows else relative.stem
-            partitions.append(
-                FilePartition(path, relative, start, length, relative.with_stem(name))
-            )
+            output = relative.with_stem(name)
+            partitions.append(FilePartition(root / relative, relative, start, length, output))
     if not partitions:
         raise InputError(f"The folder {folder} holds no rows.")
     if len({partition.output for partition in partitions}) < len(partitions):
@@ -133,6 +130,15 @@ def split_folder(folder: Path) -> list[FilePartition]:
 def row_bytes(cells: pl.DataFrame) -> float:
     """The memory that a row takes."""
     return cells.estimated_size() / max(len(cells), 1)
+
+
+def _measure(folder: Path, relative: Path) -> tuple[int, float]:
+    """Return a file's rows, and the memory that they take with their answers."""
+    scan = _scan(folder / relative)
+    with naming(str(relative)):
+        n_rows, head = scan.select(pl.len()).collect().item(), scan.head(MEASURED_ROWS).collect()
+        check_width(head.width)
+    return n_rows, n_rows * (row_bytes(head) + _ROW_OVERHEAD)
 
 
 def _visible_files(folder: Path, inside: Path) -> Iterator[Path]:
