@@ -43,7 +43,8 @@ def test_misses_overrule_a_model_that_is_sure():
 def test_leaving_doubtful_rows_blank_raises_the_estimate():
     model, _ = fitted()
     every, sure = summarize(model), summarize(model, 0.9)
-    assert sure.n_filled == (model.decisions_.confidence[80:] >= 0.9).sum() < every.n_filled
+    written = model.decisions_.confidence[80:].round(4)
+    assert sure.n_filled == (written >= 0.9).sum() < every.n_filled
     assert sure.accuracy.value > every.accuracy.value
     assert every.curve[0].accuracy == every.accuracy
     with pytest.raises(InputError, match="from 0 to 1"):
