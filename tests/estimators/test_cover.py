@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info
 
 from spherecover import CoverClassifier, InputError
 from spherecover.kernels import graph
-from spherecover.learning import teaching, training, units
+from spherecover.learning import teaching, training, units, witnesses
 
 from estimators.common import blobs
 
@@ -107,6 +107,13 @@ def test_the_network_learns_many_tight_clusters_and_a_rare_class_from_the_filled
     assert model.predict(X[:3]).tolist() == [4, 4, 4]
     far = X[5000:] * np.geomspace(1, 100, 1000)[:, None]
     np.testing.assert_array_equal(model.predict(far), model.decide(far).label)
+
+
+def test_held_out_answers_keep_their_rows_when_a_sample_weighs_the_witnesses(monkeypatch):
+    monkeypatch.setattr(witnesses, "TRIAL_LABELED", 60)
+    X, y = make_blobs(600, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    _, codes, probabilities = CoverClassifier().fit(X, keep(y, 60)).held_out_
+    np.testing.assert_array_equal(probabilities.argmax(axis=1), codes)
 
 
 def test_wide_sparse_rows_and_many_classes():

@@ -2,8 +2,8 @@
 
 Many filled rows draw finer borders than a vote on covers can follow. The units are then k-means
 centres, which lie evenly among each class. Wide units, weighted by ridge regression, suit classes
-that overlap. Narrow ones, which each speak for their own rows, suit many tight clusters. Rows that
-neither vote was taught choose between the two.
+that overlap. Narrow ones, which each speak for their own rows, suit many tight clusters. Where
+labels abound, their own vote can beat both. Rows that none was taught choose among the three.
 """
 
 import numpy as np
@@ -23,13 +23,16 @@ MOST_UNITS = 1500
 WIDE, NARROW = 0.5, 0.05  # of the usual bandwidth
 
 
-def teach(points: np.ndarray, probabilities: np.ndarray, n_labeled: int, recipe: Recipe) -> Network:
+def teach(
+    points: np.ndarray, probabilities: np.ndarray, n_labeled: int, recipe: Recipe, of_labels: Vote
+) -> Network:
     """Fit a network to the probabilities of points in random order, the labelled ones first."""
     targets, tested = probabilities - 1 / probabilities.shape[1], slice(-TESTED_ROWS, None)
     if len(points) < MANY_ROWS:
         votes = [fit_vote(points, targets, recipe).vote]
     else:
-        votes = _cluster_votes(points[:-TESTED_ROWS], targets[:-TESTED_ROWS], n_labeled, recipe)
+        taught = slice(-TESTED_ROWS)
+        votes = [*_cluster_votes(points[taught], targets[taught], n_labeled, recipe), of_labels]
     scores = [listen(vote, points[tested])[0] for vote in votes]
     agreed = [np.take_along_axis(targets[tested], s.argmax(axis=1)[:, None], 1) for s in scores]
     best = int(np.argmax(np.sum(agreed, axis=(1, 2))))

@@ -28,7 +28,7 @@ from spherecover.learning.witnesses import hear_witnesses, weigh_witnesses
 
 GRAPH_ROWS = 100_000  # more unlabelled rows than this borrow from their neighbours in the graph
 GRAPH_CELLS = 2_000_000  # rows × classes
-PLENTY = 20_000  # labels, beside which unlabelled rows add nothing
+LINKED_LABELS = 20_000  # labels that a graph has room for, however many the classes
 
 
 class Trial(NamedTuple):
@@ -85,7 +85,7 @@ def train(table: np.ndarray, table_codes: np.ndarray, random_state: int) -> Trai
 
     probabilities = fill(filling, points, learned)
     probabilities[labeled] = codes[labeled, None] == np.arange(n_classes)
-    network = teach(points, probabilities, n_labeled, recipe)
+    network = teach(points, probabilities, n_labeled, recipe, fit.vote)
     network = network._replace(reach=max(network.reach, reach))
     return Training(learned, transform, covers, fit, Trial(*tested), network, filling)
 
@@ -111,9 +111,12 @@ def hold_out(training: Training, table: np.ndarray, table_codes: np.ndarray) -> 
 def _graph_rows(n_labeled: int, n_distinct: int, n_classes: int) -> int:
     """How many of the unlabelled rows are worth learning from."""
     n_unlabeled = n_distinct - n_labeled
-    if n_unlabeled < max(n_labeled / 2, 10) or n_labeled > PLENTY or n_classes == 1:
+    room = min(GRAPH_ROWS, GRAPH_CELLS // n_classes)
+    if n_classes == 1 or n_unlabeled < max(n_labeled / 2, 10):
         return 0
-    return min(n_unlabeled, GRAPH_ROWS, max(GRAPH_CELLS // n_classes, n_labeled))
+    if n_labeled > max(room, LINKED_LABELS):
+        return 0
+    return min(n_unlabeled, GRAPH_ROWS, max(room, n_labeled))
 
 
 def _calibrate(

@@ -12,7 +12,7 @@ import numpy as np
 
 from spherecover.kernels.threads import map_threads
 from spherecover.learning.calibration import fit_weights, probabilities_of
-from spherecover.learning.folds import deal_folds
+from spherecover.learning.folds import deal_folds, head_of
 from spherecover.learning.metric import half_whitened
 from spherecover.learning.mixture import mixture_shares, principal_components
 from spherecover.learning.propagation import cut_share, link_neighbors, propagate
@@ -21,7 +21,7 @@ from spherecover.learning.units import fit_vote
 from spherecover.learning.vote import Vote, as_targets, scores_of
 
 NEAR, FAR = 0.98, 0.999  # the share of a label that a link carries on
-TRIAL_UNLABELED = 2000
+TRIAL_LABELED, TRIAL_UNLABELED = 10_000, 2000
 HALF = 8  # at this many labels a class, the prior trusts the vote as much as the rest
 SHARPNESS = 3.5  # of the first guesses, from which the mixture starts
 BOLDNESS = 1.4  # the sum of the prior weights, over the root of the number of classes
@@ -76,8 +76,10 @@ def weigh_witnesses(
 
     The labelled rows come first in ``rows``. Each fold learns all anew, the metric too.
     """
-    n_labeled, n_classes = int((codes >= 0).sum()), codes.max() + 1
-    rows, codes = rows[: n_labeled + TRIAL_UNLABELED], codes[: n_labeled + TRIAL_UNLABELED]
+    n_classes, blank = codes.max() + 1, np.flatnonzero(codes < 0)[:TRIAL_UNLABELED]
+    labeled = np.sort(head_of(codes[codes >= 0], TRIAL_LABELED))
+    sample = np.append(labeled, blank)
+    rows, codes = rows[sample], codes[sample]
 
     def trial(test: np.ndarray) -> np.ndarray:
         hidden = codes.copy()
@@ -90,7 +92,7 @@ def weigh_witnesses(
     # Labels that split the graph along a gap speak for it, even if they are too few to test it.
     prior = _prior(codes) * [1, 1, 1 + CLEAN_CUT / (cut + 0.0005), 1]
     prior *= BOLDNESS * np.sqrt(n_classes) / prior.sum()  # a lead over more rivals must be larger
-    folds = deal_folds(codes[:n_labeled])
+    folds = deal_folds(codes[: len(labeled)])
     heard = map_threads(trial, folds, 1e6 * len(rows), "Weighing the evidence")
     tested, scores = np.concatenate(folds), np.concatenate(heard)
     truth, held_out = np.eye(n_classes)[codes[tested]], np.empty((len(tested), n_classes))
@@ -98,7 +100,7 @@ def weigh_witnesses(
         own = np.isin(tested, test)
         weights = fit_weights(scores[~own], truth[~own], prior)
         held_out[own] = probabilities_of(scores[own] @ weights)
-    return fit_weights(scores, truth, prior), tested, held_out
+    return fit_weights(scores, truth, prior), sample[tested], held_out
 
 
 def _prior(codes: np.ndarray) -> np.ndarray:
