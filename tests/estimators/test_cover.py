@@ -171,3 +171,15 @@ def test_a_wild_unlabelled_row_gets_no_confident_answer(wild):
     X, y = make_moons(400, noise=0.05, random_state=0)
     model = CoverClassifier().fit(np.vstack([X, wild]), np.append(keep(y, 4), np.nan))
     assert model.decisions_.confidence[-1] < 0.56
+
+
+@pytest.mark.parametrize(("unit", "wild"), [(1, 1e5), (1e-4, 1e30)])
+@pytest.mark.parametrize("row", [0, 2500], ids=["labelled", "unlabelled"])
+def test_a_wild_cell_in_an_embedding_spoils_no_other_row(unit, wild, row):
+    X, y = make_blobs(5000, 8, centers=4, cluster_std=6, random_state=0)
+    X *= unit
+    clean = CoverClassifier(scale=False).fit(X, keep(y, 10)).decisions_
+    X[row, 2] = wild
+    label, confidence, _ = CoverClassifier(scale=False).fit(X, keep(y, 10)).decisions_
+    assert np.mean(label == y) > np.mean(clean.label == y) - 0.015
+    assert confidence.mean() == pytest.approx(clean.confidence.mean(), abs=0.05)

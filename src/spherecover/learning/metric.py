@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
+from spherecover.learning.outliers import drawn_in
 from spherecover.learning.vote import as_targets, fit_on_rows, gradients, scores_of
 
 GRADIENT_ROWS = 300
@@ -84,7 +85,7 @@ def learn_metric(
 
 def half_whitened(points: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Shrink the directions in which the classes spread, halfway to making them round."""
-    residuals = _residuals(points[:SPREAD_ROWS], codes[:SPREAD_ROWS])
+    residuals = _residuals(drawn_in(points[:SPREAD_ROWS]), codes[:SPREAD_ROWS])
     variances, axes = np.linalg.eigh(residuals.T @ residuals)
     shrunk = variances.clip(0) / (variances.mean() or 1) + 0.1
     return points @ (axes * shrunk**-0.25).astype(np.float32)

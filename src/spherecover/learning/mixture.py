@@ -7,6 +7,7 @@ classes that differ in spread or along a thin direction, which no distance shows
 import numpy as np
 
 from spherecover.learning.calibration import probabilities_of
+from spherecover.learning.outliers import drawn_in
 
 DIMENSIONS = 30
 ROUNDS = 10
@@ -19,6 +20,7 @@ _BLOCK_CELLS = 2**21
 
 def principal_components(rows: np.ndarray) -> np.ndarray:
     """The rows on their leading principal axes, at a mean variance of 1."""
+    rows = drawn_in(rows)
     sample = rows[:: len(rows) // FITTED_ROWS + 1].astype(np.float64)
     origin = sample.mean(axis=0)
     variances, axes = np.linalg.eigh((sample - origin).T @ (sample - origin) / len(sample))

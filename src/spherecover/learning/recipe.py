@@ -86,10 +86,12 @@ def _choose_blend(rows: np.ndarray, codes: np.ndarray, penalty: float) -> np.nda
         return _error(scores_of(fitted, rows[test] @ transform), as_targets(codes[test], n_classes))
 
     jobs, folds = [], deal_folds(codes)
+    if not len(folds[0]):
+        return np.ones(len(alone))
     for test in folds:
         others = np.delete(np.arange(len(codes)), test)
         jobs += [(others[head_of(codes[others], TRIAL_ROWS)], test, blend) for blend in alone]
-    work = (min(len(codes), TRIAL_ROWS) + rows.shape[1]) ** 3
+    work = (len(jobs[0][0]) + rows.shape[1]) ** 3
     errors = np.reshape(map_threads(trial, jobs, work, "Trying metrics"), (-1, len(alone)))
     blend = _evidence(errors.sum(axis=0), sum(map(len, folds)))
     return np.where(blend > 0.1 * blend.max(), blend, 0)
@@ -97,8 +99,7 @@ def _choose_blend(rows: np.ndarray, codes: np.ndarray, penalty: float) -> np.nda
 
 def _error(scores: np.ndarray, targets: np.ndarray) -> float:
     """The squared error, where a score past its target is no fault."""
-    lowest = -1 / targets.shape[1]
-    return float(((np.clip(scores, lowest, lowest + 1) - targets) ** 2).sum())
+    return float(((np.clip(scores, targets.min(), targets.max()) - targets) ** 2).sum())
 
 
 def _evidence(errors: np.ndarray, count: int) -> np.ndarray:
