@@ -34,10 +34,10 @@ def test_range_scaling_is_the_papers():
     assert_array_equal(scaled(range_scaling, X, [[9, 7, 7]]), [[2, 0, 0]])
 
 
-def test_standard_scaling_is_a_z_score_that_levels_off_past_the_fences(X):
+def test_standard_scaling_is_a_z_score_that_is_compressed_past_the_fences(X):
     low, high = np.transpose([np.quantile(np.unique(x), [0.25, 0.75]) for x in X.T])
     held = X.clip(3 * low - 2 * high, 3 * high - 2 * low)
-    exact = stats.zscore(held) + 4 * np.tanh((X - held) / held.std(axis=0) / 4)
+    exact = stats.zscore(held) + np.arcsinh((X - held) / held.std(axis=0))
     assert_allclose(scaled(standard_scaling, X), exact, atol=0.02)
     assert np.abs(stats.zscore(X) - exact).max() > 0.5
 
@@ -54,7 +54,7 @@ def test_a_wild_value_does_not_flatten_the_others(code, count, rng):
     rows = scaled(standard_scaling, values[:, None])[:, 0]
     assert rows[:300].std() > 0.55
     assert np.corrcoef(rows[:300], values[:300])[0, 1] > 0.99
-    assert 1.5 < np.abs(rows[-1]) / np.abs(rows[:300]).max() < 8
+    assert 1.5 < np.abs(rows[-1]) / np.abs(rows[:300]).max() < 15
 
 
 def test_a_rare_flag_is_not_blown_up():

@@ -21,7 +21,6 @@ from spherecover.columns.spreads import (
 )
 from spherecover.kernels.threads import run_blocks
 
-BEYOND = 4  # standard deviations that a fitted value may lie past its fence, so that it stays far
 FLAG_STEP = 1.4  # between the two values of a flag: a z-score would blow up a rare one
 BLOCK_WEIGHT = 2  # the number of columns that a text or an embedding weighs beside others
 _FARTHEST = 1e15  # squares and their sums stay finite in float32
@@ -29,7 +28,7 @@ _WORK_TO_SORT, _WORK_TO_SCALE = 1500, 300  # for one cell
 
 
 class Scaling(NamedTuple):
-    """Fill the gaps, take ``z = (x - offset) / divisor``, draw in what is past a fence, project.
+    """Fill the gaps, take ``z = (x - offset) / divisor``, compress it past a fence, and project.
 
     Attributes
     ----------
@@ -151,7 +150,7 @@ def _scale_block(scaling: Scaling, rows: np.ndarray) -> np.ndarray:
     np.copyto(block, scaling.fills, where=np.isnan(block))
     block = _z_scores(block, scaling.offsets, scaling.divisors)
     if scaling.fences is not None:
-        _draw_in(block, scaling.fences)
+        _compress(block, scaling.fences)
     return block if scaling.projection is None else project(scaling.projection, block)
 
 
@@ -163,15 +162,15 @@ def _z_scores(block: np.ndarray, offsets: np.ndarray, divisors: np.ndarray) -> n
     return block.clip(-_FARTHEST, _FARTHEST, out=block)
 
 
-def _draw_in(block: np.ndarray, fences: np.ndarray) -> None:
-    """Level off what lies past a fence. Past the fitted values, a far row stays as far."""
+def _compress(block: np.ndarray, fences: np.ndarray) -> None:
+    """Past a fence, grow as a logarithm does. Past the fitted values, a far row stays as far."""
     _, low, high, _ = fences
     outside = np.flatnonzero((block < low) | (block > high))
     if len(outside):
         z = block.flat[outside]
         least, low, high, largest = fences[:, outside % block.shape[1]]
         fence, fitted = z.clip(low, high), z.clip(least, largest)
-        block.flat[outside] = fence + BEYOND * np.tanh((fitted - fence) / BEYOND) + (z - fitted)
+        block.flat[outside] = fence + np.arcsinh(fitted - fence) + (z - fitted)
 
 
 def by_column(schema: Schema, scaling: Scaling, parts: np.ndarray) -> np.ndarray:
