@@ -5,10 +5,20 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import Progress
 
+BRIEF = 0.3  # seconds
+
 _bars: ContextVar[Progress | None] = ContextVar("bars", default=None)
+
+
+class _LastingBars(Progress):
+    """Brief stages would flicker, and threads at the same stage would show it twice."""
+
+    def get_renderables(self) -> Iterator[RenderableType]:
+        lasting = {task.description: task for task in self.tasks if (task.elapsed or 0) >= BRIEF}
+        yield self.make_tasks_table(lasting.values())
 
 
 @contextmanager
@@ -18,7 +28,7 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
         yield
         return
     console = Console(stderr=True)
-    with Progress(
+    with _LastingBars(
         console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
     ) as bars:
         token = _bars.set(bars)

@@ -24,7 +24,7 @@ def scan_nearest(rows: np.ndarray, queries: np.ndarray, k: int) -> tuple[np.ndar
         _scan_nearest(rows[block], queries, _lines(rows.shape[1] + 1), distances, found)
         by_block.append((distances, block.start + found))
 
-    run_blocks(task, len(rows), _work_each(queries), "Searching", LANES)
+    run_blocks(task, len(rows), _work_each(queries), "Finding neighbours", LANES)
     distances, found = map(np.hstack, zip(*by_block, strict=True))
     best = np.arange(len(queries))[:, None], np.lexsort((found, distances))[:, :k]
     return distances[best], found[best]

@@ -109,7 +109,7 @@ def _ask(
         settle(Queries(block_points, homes[block], each_limit[block], each_friend[block]), slots)
 
     work_each = panels.packed.values.size + 30_000 + 10 * k * k  # the tile, setting out, sorting
-    run_blocks(task, len(points), work_each, "Searching", block_size(panels))
+    run_blocks(task, len(points), work_each, "Finding neighbours", block_size(panels))
 
 
 @subroutine
