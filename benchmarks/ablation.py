@@ -49,9 +49,9 @@ SWITCHES = {
     "Choice of penalty": (lambda: [patch.object(recipe, "PENALTIES", np.r_[0.03])], "split few"),
     "Covers (random rows instead)": (rows_for_covers, "split"),
     "The unlabelled rows": (lambda: [patch.object(training, "GRAPH_ROWS", 0)], "few"),
-    "The near graph": (lambda: without_witnesses(1), "few"),
-    "The far graph": (lambda: without_witnesses(2), "few"),
-    "The mixture": (lambda: without_witnesses(3), "few"),
+    "The near graph": (lambda: without_witnesses(witnesses.NEAR), "few"),
+    "The far graph": (lambda: without_witnesses(witnesses.FAR), "few"),
+    "The mixture": (lambda: without_witnesses(witnesses.MIXTURE), "few"),
     "Weighing the witnesses": (lambda: [patch.object(calibration, "OWN_SPREAD", 1e-3)], "few"),
     "Caution": (lambda: [patch.object(calibration, "CAUTION", 0)], "few"),
 }

@@ -97,7 +97,7 @@ def test_rows_beyond_the_graph_borrow_from_it_and_are_explained_alike(monkeypatc
 
 def test_the_network_learns_many_tight_clusters_and_a_rare_class_from_the_filled_rows(monkeypatch):
     monkeypatch.setattr(teaching, "MANY_ROWS", 3000)
-    monkeypatch.setattr(teaching, "MOST_UNITS", 300)
+    monkeypatch.setattr(teaching, "MOST_CENTERS", 300)
     X, cluster = make_blobs(6000, 8, centers=120, random_state=0)
     X[:3], y = X[:3] / 20 + 15, np.r_[4, 4, 4, cluster[3:] % 4]
     few = np.where(np.isnan(keep(cluster[:5000], 2)), np.nan, y[:5000])
@@ -107,6 +107,30 @@ def test_the_network_learns_many_tight_clusters_and_a_rare_class_from_the_filled
     assert model.predict(X[:3]).tolist() == [4, 4, 4]
     far = X[5000:] * np.geomspace(1, 100, 1000)[:, None]
     np.testing.assert_array_equal(model.predict(far), model.decide(far).label)
+
+
+def test_narrow_units_serve_many_stretched_clusters_better_than_wide_ones(monkeypatch):
+    monkeypatch.setattr(teaching, "MANY_ROWS", 3000)
+    monkeypatch.setattr(teaching, "MOST_CENTERS", 300)
+    rng = np.random.default_rng(0)
+    cluster, shapes = rng.integers(60, size=8000), rng.normal(0, 0.6, (60, 6, 32))
+    X, y = rng.normal(size=(60, 32))[cluster], cluster % 4
+    X += np.einsum("ij,ijk->ik", rng.normal(size=(8000, 6)), shapes[cluster])
+    few = keep(cluster[:6000], 5) % 4
+
+    def score():
+        return CoverClassifier().fit(X[:6000], few).score(X[6000:], y[6000:])
+
+    with_narrow, votes = score(), teaching._cluster_votes
+    monkeypatch.setattr(teaching, "_cluster_votes", lambda *data: votes(*data)[:1])
+    assert with_narrow > score() + 0.015
+
+
+def test_two_small_classes_far_out_in_one_column_stay_apart():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1500, 4)), rng.choice(3, 1500, p=[0.9, 0.05, 0.05])
+    X[:, 0] += 40 * y
+    assert CoverClassifier().fit(X[:700], y[:700]).score(X[700:], y[700:]) == 1
 
 
 def test_held_out_answers_keep_their_rows_when_a_sample_weighs_the_witnesses(monkeypatch):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SHARED_SPREAD = 0.7  # of the prior on log weights: that of all together, which is the temperature
+SHARED_SPREAD = 0.7  # of the prior on log weights: that of all together, which is the sharpness
 OWN_SPREAD = 1.5  # and that of each alone
 CAUTION = 1.0  # weights that fit a few rows best are too bold for the next ones
 
@@ -12,7 +12,7 @@ def fit_weights(scores: np.ndarray, truth: np.ndarray, prior: np.ndarray) -> np.
 
     ``scores`` is (n_rows, n_classes, n_witnesses), found without the rows' labels, and ``truth``
     is (n_rows, n_classes). A log-normal prior holds the weights near ``prior`` while rows are few.
-    Mixing and calibrating are thus one step, and with one witness the weight is a temperature.
+    Mixing and calibrating are thus one step, and with one witness the weight is its sharpness.
     """
     count = len(prior)
     precision = np.linalg.inv(SHARED_SPREAD**2 + OWN_SPREAD**2 * (np.eye(count) - 1 / count))

@@ -19,7 +19,7 @@ from spherecover.learning.vote import Vote, bandwidth_of, fit_on_units, normal_e
 MANY_ROWS = 8000
 TAUGHT_ROWS = 15_000  # beside the labelled ones
 CLUSTERED_CELLS = 2_000_000  # rows × features
-MOST_UNITS = 1500
+MOST_CENTERS = 1500
 WIDE, NARROW = 0.5, 0.05  # of the usual bandwidth
 
 
@@ -46,7 +46,7 @@ def _cluster_votes(
     taught, usual = min(n_labeled + TAUGHT_ROWS, len(points)), bandwidth_of(points)
     codes = targets.argmax(axis=1)
     sample = head_of(codes, max(taught, CLUSTERED_CELLS // points.shape[1]))
-    units = _centers(points[sample], codes[sample], min(recipe.units(taught), MOST_UNITS))
+    units = _centers(points[sample], codes[sample], min(recipe.units(taught), MOST_CENTERS))
 
     equations = normal_equations(units, WIDE * usual, points[:taught], targets[:taught])
     wide, _ = fit_on_units(units, WIDE * usual, equations, recipe.penalty)

@@ -61,12 +61,12 @@ class Training(NamedTuple):
     filling: Filling | None = None
 
 
-def train(table: np.ndarray, table_codes: np.ndarray, random_state: int) -> Training:
+def train(all_rows: np.ndarray, all_codes: np.ndarray, random_state: int) -> Training:
     """Fit to scaled rows and their class codes, where -1 is unlabelled."""
-    order, places = arrange(table, table_codes, random_state)
-    n_labeled, n_classes = int((table_codes >= 0).sum()), table_codes.max() + 1
+    order, places = arrange(all_rows, all_codes, random_state)
+    n_labeled, n_classes = int((all_codes >= 0).sum()), all_codes.max() + 1
     learned, beyond = np.split(order, [n_labeled + _graph_rows(n_labeled, len(order), n_classes)])
-    rows, codes, labeled = table[learned], table_codes[learned], slice(n_labeled)
+    rows, codes, labeled = all_rows[learned], all_codes[learned], slice(n_labeled)
 
     recipe, transform = choose_recipe(rows[labeled], codes[labeled])
     points = multiply(rows, transform)
@@ -80,8 +80,9 @@ def train(table: np.ndarray, table_codes: np.ndarray, random_state: int) -> Trai
     testimony = hear_witnesses(rows, points, codes, fit.vote)
     weights, *tested = weigh_witnesses(rows, codes, recipe, testimony.cut)
     embed = partial(multiply, matrix=transform)
-    lenders = find_lenders(points, n_labeled, map_rows(embed, table, beyond))
-    filling = Filling(*testimony.weighed(weights), lenders[places], reach)
+    lenders = find_lenders(points, n_labeled, map_rows(embed, all_rows, beyond))
+    lenders = lenders[places]  # from a line for each distinct row, to one for each of all rows
+    filling = Filling(*testimony.weighed(weights), lenders, reach)
 
     probabilities = fill(filling, points, learned)
     probabilities[labeled] = codes[labeled, None] == np.arange(n_classes)
@@ -90,17 +91,18 @@ def train(table: np.ndarray, table_codes: np.ndarray, random_state: int) -> Trai
     return Training(learned, transform, covers, fit, Trial(*tested), network, filling)
 
 
-def hold_out(training: Training, table: np.ndarray, table_codes: np.ndarray) -> np.ndarray:
-    """Return every labelled row's probabilities, found without its label, in the table's order.
+def hold_out(training: Training, all_rows: np.ndarray, all_codes: np.ndarray) -> np.ndarray:
+    """Return every labelled row's probabilities, found without its label, in their given order.
 
     Rows that the fit did not test get the vote's leave-one-out answer.
     """
-    given = training.learned[table_codes[training.learned] >= 0]
-    codes, n_classes = table_codes[given], table_codes.max() + 1
+    given = training.learned[all_codes[training.learned] >= 0]
+    codes, n_classes = all_codes[given], all_codes.max() + 1
     probabilities = np.full((len(given), n_classes), 1 / n_classes)
     untested = np.setdiff1d(np.flatnonzero(np.bincount(codes)[codes] > 1), training.trial.tested)
     if len(untested):
-        points, targets = multiply(table[given], training.transform), as_targets(codes, n_classes)
+        points = multiply(all_rows[given], training.transform)
+        targets = as_targets(codes, n_classes)
         scores = leave_one_out(training.fit, points, targets, untested)
         sharpness = sharpness_of(scores[-TESTED_ROWS:], targets[untested[-TESTED_ROWS:]])
         probabilities[untested] = probabilities_of(sharpness * scores)

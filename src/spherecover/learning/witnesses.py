@@ -20,16 +20,17 @@ from spherecover.learning.recipe import Recipe
 from spherecover.learning.units import fit_vote
 from spherecover.learning.vote import Vote, as_targets, scores_of
 
-NEAR, FAR = 0.98, 0.999  # the share of a label that a link carries on
+VOTE, NEAR, FAR, MIXTURE = range(4)  # the witnesses' places
+NEAR_CARRY, FAR_CARRY = 0.98, 0.999  # the share of a label that a link carries on
 TRIAL_LABELED, TRIAL_UNLABELED = 10_000, 2000
 HALF = 8  # at this many labels a class, the prior trusts the vote as much as the rest
-SHARPNESS = 3.5  # of the first guesses, from which the mixture starts
+FIRST_SHARPNESS = 3.5  # of the guesses from which the mixture starts
 BOLDNESS = 1.4  # the sum of the prior weights, over the root of the number of classes
 CLEAN_CUT = 0.02  # a cut of this share doubles the prior of the far graph
 
 
 class Testimony(NamedTuple):
-    """``scores`` is (n_rows, n_classes, 4): the vote, the graph near and far, and the mixture.
+    """``scores`` is (n_rows, n_classes, n_witnesses).
 
     Each is scaled to a mean square norm of 1, and ``vote`` gives the first at that scale.
     ``cut`` is the share of links that the far graph's labels cut.
@@ -41,10 +42,10 @@ class Testimony(NamedTuple):
 
     def weighed(self, weights: np.ndarray) -> tuple[Vote, np.ndarray]:
         """The vote at its weight, and the graph's and the mixture's terms, stacked."""
-        of_vote, near, far, of_mixture = weights.tolist()
-        graph = near * self.scores[..., 1] + far * self.scores[..., 2]
-        others = np.stack([graph, of_mixture * self.scores[..., 3]])
-        return self.vote._replace(weights=of_vote * self.vote.weights), others
+        weights = weights.astype(np.float32)
+        terms = self.scores * weights
+        others = np.stack([terms[..., NEAR] + terms[..., FAR], terms[..., MIXTURE]])
+        return self.vote._replace(weights=weights[VOTE] * self.vote.weights), others
 
 
 def hear_witnesses(
@@ -57,16 +58,18 @@ def hear_witnesses(
     fitted = fitted._replace(weights=fitted.weights / _size(voted))
 
     rounder = half_whitened(points, np.where(given, codes, voted.argmax(axis=1)))
-    graphs = link_neighbors(rounder, NEAR), link_neighbors(points, FAR)
+    near, far = link_neighbors(rounder, NEAR_CARRY), link_neighbors(points, FAR_CARRY)
     sources = np.zeros_like(voted)
     sources[given] = (targets - targets.mean(axis=0)) / np.sqrt(np.bincount(codes[given]))
-    spread = map_threads(lambda g: propagate(g, sources), graphs, 1e3 * voted.size, "Spreading")
+    spread = map_threads(
+        lambda g: propagate(g, sources), [near, far], 1e3 * voted.size, "Spreading"
+    )
     scores = [_standard(voted), *(_standard(_evened(each)) for each in spread)]
 
-    prior = _prior(codes)[:3]
-    guesses = probabilities_of(np.dstack(scores) @ (SHARPNESS * prior / prior.sum()))
+    prior = _prior(codes)[:MIXTURE]
+    guesses = probabilities_of(np.dstack(scores) @ (FIRST_SHARPNESS * prior / prior.sum()))
     scores.append(_standard(mixture_shares(principal_components(rows), codes, guesses)))
-    return Testimony(np.dstack(scores), fitted, cut_share(graphs[1], scores[2].argmax(axis=1)))
+    return Testimony(np.dstack(scores), fitted, cut_share(far, scores[FAR].argmax(axis=1)))
 
 
 def weigh_witnesses(
@@ -90,7 +93,8 @@ def weigh_witnesses(
         return hear_witnesses(rows, points, hidden, fit.vote).scores[test]
 
     # Labels that split the graph along a gap speak for it, even if they are too few to test it.
-    prior = _prior(codes) * [1, 1, 1 + CLEAN_CUT / (cut + 0.0005), 1]
+    prior = _prior(codes)
+    prior[FAR] *= 1 + CLEAN_CUT / (cut + 0.0005)
     prior *= BOLDNESS * np.sqrt(n_classes) / prior.sum()  # a lead over more rivals must be larger
     folds = deal_folds(codes[: len(labeled)])
     heard = map_threads(trial, folds, 1e6 * len(rows), "Weighing the evidence")

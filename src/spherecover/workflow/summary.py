@@ -83,7 +83,7 @@ class Summary(NamedTuple):
 
 
 def summarize(model: BaseCoverClassifier, min_confidence: float = 0.0) -> Summary:
-    """Estimate how good a fitted model's labels are, for at most the cost of one more fit.
+    """Estimate how good a fitted model's labels are, without asking for more labels.
 
     Parameters
     ----------
