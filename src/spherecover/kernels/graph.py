@@ -79,19 +79,20 @@ def _search_clusters(
     _, joined = nearest(centers, X, CLUSTERS_JOINED)
     members = _by_cluster(joined[listed], count)
     askers = _by_cluster(joined[:, :1] if queries is X else nearest(centers, queries)[1], count)
-    distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.intp)
+    distances, indices = np.full((len(queries), k), np.inf), np.empty((len(queries), k), np.intp)
 
     def task(clusters: slice) -> None:
         for inside, asking in zip(members[clusters], askers[clusters], strict=True):
-            among = listed[inside] if len(inside) >= k else listed
-            if len(asking):
-                distances[asking], indices[asking] = _search_among(X, among, queries[asking], k)
+            if len(asking) and len(inside) >= k:
+                found = _search_among(X, listed[inside], queries[asking], k)
+                distances[asking], indices[asking] = found
 
     work_each = CLUSTERS_JOINED * len(X) * len(queries) / count**2 * (X.shape[1] + 100)
     run_blocks(task, count, work_each, "Linking neighbours")
 
-    # The clusters fail rows on their fringes most, and those are left with far neighbours.
-    lonely = distances[:, -1].argsort(kind="stable")[-min(len(queries) // 20 + 1, RECHECKED) :]
+    # The clusters fail rows on their fringes most, which are left with far neighbours or none.
+    rechecked = min(len(queries) // 20 + 1, RECHECKED) + np.isinf(distances[:, -1]).sum()
+    lonely = distances[:, -1].argsort(kind="stable")[-rechecked:]
     distances[lonely], indices[lonely] = _search_among(X, listed, queries[lonely], k)
     return distances, indices
 
