@@ -21,7 +21,6 @@ METHODS = {
     "CML, boundary": CMLClassifier(),
     "HB-CML": HBCMLClassifier(),
 }
-TARGETS = (84.7, 85.7, 85.5)
 VARIANTS = [
     ("radius", "inner"),
     ("radius", "outer"),
@@ -97,7 +96,6 @@ def suite():
     rows = [[name, *r.mean(axis=0)] for name, r in zip(datasets.SUITE, results, strict=True)]
     rows.append(["mean", *results.mean(axis=(0, 1))])
     rows.append(["standard deviation over seeds", *results.mean(axis=0).std(axis=0, ddof=1)])
-    rows.append(["target", *TARGETS, None, None])
     title = f"Accuracy in percent on the suite, mean of {SEEDS} seeds"
     print_table(title, ["Table", *METHODS, "1-NN", "5-NN"], rows, ".1f")
 
