@@ -32,6 +32,15 @@ def long_job(label):
     return "predict", "model.npz", "new.csv"
 
 
+@pytest.mark.parametrize("command", [["evaluate"], ["explain", "--row", "2"]])
+def test_a_label_that_the_terminal_cannot_show_is_escaped(command):
+    Path("in.csv").write_text("x,kind\n1,Zoë\n2,Zoë\n8,猫\n9,猫\n", encoding="utf-8")
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    process = start(*command, "in.csv", "--target", "kind", stdout=subprocess.PIPE, env=ascii_only)
+    assert rb"Zo\xeb" in process.communicate()[0]
+    assert process.returncode == 0
+
+
 def test_help_loads_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "spherecover", "label", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -6,6 +6,7 @@ option answer at once. Tables go to standard output, and everything else to stan
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ from collections.abc import Sequence
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit. What a user can put right is one line, never a traceback."""
     atexit.register(gc.freeze)  # a last sweep of the libraries' objects is a fifth of a short run
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack a label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Unwinding removes half-written files, which the default handler would leave behind.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
