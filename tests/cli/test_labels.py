@@ -23,6 +23,11 @@ def given(result):
     return [label if status == "given" else None for label, status in pairs]
 
 
+def test_padding_with_nul_makes_no_class_of_its_own(label):
+    labels = ["cat", "cat", "cat\0", "AA", "AA", "AA\0\0"]
+    assert given(label(table(*labels, ""))) == ["cat"] * 3 + ["AA"] * 3 + [None]
+
+
 def test_labels_are_kept_as_typed(label):
     labels = ["007", "7", "1.1", "1.10", "yes", "None", "a", "A", "AA", "Aa", "-"]
     assert given(label(table(*labels, ""))) == [*labels, None]

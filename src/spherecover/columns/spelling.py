@@ -40,7 +40,7 @@ def fold(text: pl.Series) -> pl.Series:
         text.str.normalize("NFKC")
         .str.to_uppercase()  # by way of capitals, "ß" meets "ss"
         .str.to_lowercase()
-        .str.replace_all(r"\p{Cf}", "")
+        .str.replace_all(r"[\p{Cf}\x00]", "")  # invisible marks and padding
         .str.replace_all(r"\s{2,}|[^\S ]", " ")
         .str.strip_chars()
     )
@@ -57,6 +57,7 @@ def fold_cell(cell: str, keep_case: bool = False) -> str:
     folded = folded if keep_case else folded.upper().lower()
     if not folded.isprintable():
         folded = "".join(char for char in folded if unicodedata.category(char) != "Cf")
+        folded = folded.replace("\0", "")
     return " ".join(folded.split())
 
 
