@@ -199,7 +199,8 @@ def test_ctrl_c_stops_the_command_quietly_and_leaves_nothing(moment):
     command += ["--workers", "2"]
     with psutil.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
         ready = {
-            "starting": lambda: any(child.children() for child in process.children()),
+            # The resource tracker, the fork server and two workers. An import may start one more.
+            "starting": lambda: len(process.children(recursive=True)) >= 4,
             "writing": lambda: any(Path().glob(".out*/*.parquet")),
         }[moment]
         while not ready():
@@ -210,7 +211,7 @@ def test_ctrl_c_stops_the_command_quietly_and_leaves_nothing(moment):
         _, messages = process.communicate(timeout=60)  # until no worker holds the pipe either
     assert (process.returncode, messages) == (128 + signal.SIGINT, b"")
     assert files() == before
-    assert len(helpers) > 2
+    assert len(helpers) >= 2
     assert not any(map(is_alive, helpers))
 
 

@@ -33,10 +33,11 @@ def long_job(label):
 
 
 @pytest.mark.parametrize("command", [["evaluate"], ["explain", "--row", "2"]])
-def test_a_label_that_the_terminal_cannot_show_is_escaped(command):
-    Path("in.csv").write_text("x,kind\n1,Zoë\n2,Zoë\n8,猫\n9,猫\n", encoding="utf-8")
+def test_a_label_that_the_terminal_cannot_show_is_escaped(command, tmp_path):
+    table = tmp_path / "in.csv"
+    table.write_text("x,kind\n1,Zoë\n2,Zoë\n8,猫\n9,猫\n", encoding="utf-8")
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
-    process = start(*command, "in.csv", "--target", "kind", stdout=subprocess.PIPE, env=ascii_only)
+    process = start(*command, table, "--target", "kind", stdout=subprocess.PIPE, env=ascii_only)
     assert rb"Zo\xeb" in process.communicate()[0]
     assert process.returncode == 0
 
