@@ -11,9 +11,8 @@ from spherecover.distributed.cluster import run
 from spherecover.distributed.partitions import MEASURED_ROWS, Partition, naming, row_bytes
 from spherecover.errors import InputError
 from spherecover.estimators.labels import encode_labels
-from spherecover.limits import MAX_CLASSES
 from spherecover.tables.table import as_text
-from spherecover.tables.target import MOST_SPELLINGS, given_labels, in_own_type, merge_spellings
+from spherecover.tables.target import check_spellings, given_labels, in_own_type, merge_spellings
 
 _JUDGED_ROWS = 1_000_000  # more rows than this stand in proportion when spellings are judged
 
@@ -71,11 +70,7 @@ def _count(partition: Partition, target: str) -> tuple[pl.DataFrame, pl.DataType
         cells = partition.labels(target)
         given_labels(cells.clear(), None)  # refuses a column of lists
         tally = as_text(cells).alias("text").value_counts().cast({"count": pl.Int64})
-        if len(tally) > MOST_SPELLINGS:
-            raise InputError(
-                f"The column {target!r} has over {MOST_SPELLINGS:,} different labels; the limit "
-                f"is {MAX_CLASSES:,} classes. Is it an id, or a continuous measurement?"
-            )
+        check_spellings(tally["text"].alias(target))
         dtype = cells.dtype if tally["text"].count() else pl.Null()
         return tally, dtype, row_bytes(partition.cells(slice(MEASURED_ROWS)))
 
