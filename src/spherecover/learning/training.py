@@ -22,7 +22,7 @@ from spherecover.learning.network import Network, reach_of, sharpness_of
 from spherecover.learning.order import arrange
 from spherecover.learning.recipe import TRIAL_ROWS, Recipe, choose_recipe
 from spherecover.learning.teaching import teach
-from spherecover.learning.units import Fit, biggest_covers, fit_vote, leave_one_out
+from spherecover.learning.units import Fit, biggest_covers, fit_anew, fit_vote, leave_one_out
 from spherecover.learning.vote import as_targets, scores_of
 from spherecover.learning.witnesses import hear_witnesses, weigh_witnesses
 
@@ -128,9 +128,8 @@ def _calibrate(
     targets = as_targets(codes, codes.max() + 1)
 
     def without(test: np.ndarray) -> np.ndarray:
-        kept = np.delete(np.arange(len(rows)), test)
-        mapped = rows @ recipe.metric(rows[kept], codes[kept])
-        return scores_of(fit_vote(mapped[kept], targets[kept], recipe).vote, mapped[test])
+        mapped, vote = fit_anew(rows, codes, np.delete(np.arange(len(rows)), test), recipe)
+        return scores_of(vote, mapped[test])
 
     if len(rows) > TRIAL_ROWS:  # one label in so many has not bent the metric
         tested = np.arange(len(rows))[-TESTED_ROWS:]

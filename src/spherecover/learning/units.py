@@ -12,6 +12,7 @@ from spherecover.learning.folds import head_of
 from spherecover.learning.recipe import FEWEST_UNITS, Recipe
 from spherecover.learning.vote import (
     Vote,
+    as_targets,
     bandwidth_of,
     fit_on_rows,
     fit_on_units,
@@ -57,6 +58,14 @@ def fit_vote(points: np.ndarray, targets: np.ndarray, recipe: Recipe) -> Fit:
         return Fit(*fit_on_rows(points, targets, recipe.penalty))
     used = _telling_rows(points, targets, recipe.penalty, count)
     return Fit(*_fit_covers(points[used], targets[used], recipe.penalty, count), used)
+
+
+def fit_anew(
+    rows: np.ndarray, codes: np.ndarray, kept: np.ndarray, recipe: Recipe
+) -> tuple[np.ndarray, Vote]:
+    """Learn the metric and the vote from the kept rows alone. Return all rows as points, and it."""
+    points = rows @ recipe.metric(rows[kept], codes[kept])
+    return points, fit_vote(points[kept], as_targets(codes[kept], codes.max() + 1), recipe).vote
 
 
 def leave_one_out(

@@ -17,7 +17,7 @@ from spherecover.learning.metric import half_whitened
 from spherecover.learning.mixture import mixture_shares, principal_components
 from spherecover.learning.propagation import cut_share, link_neighbors, propagate
 from spherecover.learning.recipe import Recipe
-from spherecover.learning.units import fit_vote
+from spherecover.learning.units import fit_anew
 from spherecover.learning.vote import Vote, as_targets, scores_of
 
 VOTE, NEAR, FAR, MIXTURE = range(4)  # the witnesses' places
@@ -87,10 +87,8 @@ def weigh_witnesses(
     def trial(test: np.ndarray) -> np.ndarray:
         hidden = codes.copy()
         hidden[test] = -1
-        kept = hidden >= 0
-        points = rows @ recipe.metric(rows[kept], codes[kept])
-        fit = fit_vote(points[kept], as_targets(codes[kept], n_classes), recipe)
-        return hear_witnesses(rows, points, hidden, fit.vote).scores[test]
+        points, vote = fit_anew(rows, codes, hidden >= 0, recipe)
+        return hear_witnesses(rows, points, hidden, vote).scores[test]
 
     # Labels that split the graph along a gap speak for it, even if they are too few to test it.
     prior = _prior(codes)
