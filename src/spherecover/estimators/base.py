@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 
 from spherecover.columns.frames import as_table
 from spherecover.columns.scaling import apply_scaling
+from spherecover.columns.schema import encode
 from spherecover.errors import InputError
 from spherecover.estimators.answers import Decisions, Explanation, HeldOut, Suspects, find_suspects
 from spherecover.estimators.archive import Archive, write_archive
@@ -90,13 +91,9 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
 
     def decide(self, X: Any) -> Decisions:
         """Return each row's label, with its confidence and status."""
-
-        def answer(rows: np.ndarray, empty: np.ndarray) -> list[np.ndarray]:
-            probabilities, status = self._decide(rows)
-            return verdicts(doubt_empty(probabilities, empty), status)
-
+        boundary = self._fitted()
         with self._running():
-            return self._fitted().decisions(*self._fitted().in_blocks(X, answer, *VERDICT))
+            return boundary.decisions(*boundary.in_blocks(X, self._verdicts, *VERDICT))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy of ``predict`` on the rows that have a label."""
@@ -126,17 +123,20 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
             raise InputError(
                 "explain takes either new rows, X, or positions in the fitted X, rows."
             )
-        if X is not None:
-            scaled, decisions, positions = self._fitted().rows(X), self.decide(X), None
-        else:
-            table = self._fitted_rows()
-            positions = as_positions(rows, len(table.rows), "rows")
-            scaled = table.rows[positions]
-            decisions = Decisions(*(array[positions] for array in table.decisions))
+        boundary, positions = self._fitted(), None
         with self._running():
+            if X is not None:
+                matrix = encode(boundary.schema, X)
+                scaled = apply_scaling(boundary.scaling, matrix)
+                decisions = boundary.decisions(*self._verdicts(scaled, empty_rows(matrix)))
+            else:
+                table = self._fitted_rows()
+                positions = as_positions(rows, len(table.rows), "rows")
+                scaled = table.rows[positions]
+                decisions = Decisions(*(array[positions] for array in table.decisions))
             codes = match_labels(decisions.label, self.classes_, None)
             cases = self._evidence(scaled, codes, positions)
-            return list(map(self._boundary.explanation, cases, *(a.tolist() for a in decisions)))
+            return list(map(boundary.explanation, cases, *(a.tolist() for a in decisions)))
 
     def embed(self, X: Any) -> np.ndarray:
         """Return the rows in the space of ``covers_``, of shape (n_rows, n_dimensions)."""
@@ -195,6 +195,10 @@ class BaseCoverClassifier(ClassifierMixin, BaseEstimator, Method):
     def suspects_(self) -> Suspects:
         """Given labels that the rest of the data contradicts. They are listed, never changed."""
         return find_suspects(self.held_out_, self.classes_)
+
+    def _verdicts(self, rows: np.ndarray, empty: np.ndarray) -> list[np.ndarray]:
+        probabilities, status = self._decide(rows)
+        return verdicts(doubt_empty(probabilities, empty), status)
 
     def _predicted_codes(self, X: Any) -> np.ndarray:
         with self._running():
